@@ -1,0 +1,1 @@
+"""The money-flow network and its measures, made inside Neo4j."""

@@ -1,0 +1,1 @@
+"""A case's transfers as arrays in their one total order, and exact money."""

@@ -1,0 +1,1 @@
+"""Files to postings to transfers."""

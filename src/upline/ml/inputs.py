@@ -1,0 +1,79 @@
+"""What a model may see of a case: its transfers, its network measures, and training labels."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+
+from upline.ledger.arrays import Accounts, Ledger
+
+Arrays = dict[str, np.ndarray]
+
+
+class Shelf(Protocol):
+    """Where computed arrays wait for the next run. It forgets them when the transfers change."""
+
+    def get(self, name: str, /) -> Arrays | None: ...
+
+    def __setitem__(self, name: str, arrays: Arrays, /) -> None: ...
+
+
+@dataclass
+class CaseGraph:
+    """Reads lazily, so that a model whose features were kept never fetches the transfers."""
+
+    accounts: Accounts
+    read_ledger: Callable[[], Ledger]
+    # in_degree, out_degree, degree, betweenness and closeness: one value per account.
+    read_centralities: Callable[[], Arrays]
+    shelf: Shelf = field(default_factory=dict)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return self.read_ledger()
+
+    @cached_property
+    def centralities(self) -> Arrays:
+        return self.read_centralities()
+
+    def kept(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
+        """Arrays that depend on the transfers alone. Change `name` whenever their meaning changes."""
+        arrays = self.shelf.get(name)
+        if arrays is None:
+            self.shelf[name] = arrays = compute()
+        return arrays
+
+
+@dataclass(frozen=True)
+class Labels:
+    """One entry per labelled account, in the order of `Accounts`."""
+
+    roles: tuple[str, ...]  # sorted
+    accounts: np.ndarray  # positions in `Accounts`
+    first: np.ndarray  # the role listed first, as a position in `roles`
+    holds: np.ndarray  # bool, entries by roles: an account may hold several
+    folds: np.ndarray  # the fold given with the label, or -1
+
+    @classmethod
+    def from_frame(cls, labels: pl.DataFrame, accounts: Accounts) -> "Labels":
+        """From rows of account, role and, optionally, fold. Absent accounts are left out."""
+        fold = pl.col("fold").fill_null(-1) if "fold" in labels.columns else pl.lit(-1)
+        rows = labels.with_columns(position=accounts.positions(labels["account"]), fold=fold)
+        rows = rows.filter(pl.col("position") >= 0)
+        roles, role = np.unique(rows["role"].to_numpy().astype(str), return_inverse=True)
+        present, first_row, entry = np.unique(rows["position"], return_index=True, return_inverse=True)
+        holds = np.zeros((len(present), len(roles)), bool)
+        holds[entry, role] = True
+        return cls(tuple(roles.tolist()), present, role[first_row], holds, rows["fold"].to_numpy()[first_row])
+
+    def __len__(self) -> int:
+        return len(self.accounts)
+
+    def take(self, which: np.ndarray) -> "Labels":
+        """Some of the entries. `roles` stays whole, so a role may be left with no example."""
+        return Labels(
+            self.roles, self.accounts[which], self.first[which], self.holds[which], self.folds[which]
+        )

@@ -1,0 +1,23 @@
+"""The models by name. Each is imported only when it is asked for."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from upline.errors import InputError
+
+if TYPE_CHECKING:
+    from upline.ml.model import Model
+
+MODELS = {
+    "auto": "upline.ml.baselines:Forest",
+    "ec4prr": "upline.ml.baselines:EC4PRR",
+    "naive-bayes": "upline.ml.baselines:NaiveBayes",
+    "svm": "upline.ml.baselines:SVM",
+    "forest": "upline.ml.baselines:Forest",
+}
+
+
+def model_named(name: str) -> type["Model"]:
+    if name not in MODELS:
+        raise InputError(f"There is no model called {name!r}. Choose one of: {', '.join(MODELS)}.")
+    return resolve_name(MODELS[name])

@@ -1,0 +1,1 @@
+"""Fetches, starts and stops the servers that a case runs for itself."""

@@ -1,0 +1,1 @@
+"""Seeded, simulated cases whose true roles are known."""
