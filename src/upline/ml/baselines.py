@@ -9,11 +9,11 @@ from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 
 from upline.ml.daily import FEATURES, paper_features
-from upline.ml.ec4prr import EC4PRRClassifier, SteadyNB, ranks
+from upline.ml.ec4prr import EC4PRRClassifier, LogScale, SteadyNB
 from upline.ml.inputs import CaseGraph, Labels
 from upline.ml.model import Model, Prediction
 
@@ -26,13 +26,13 @@ class PaperClassifier(Model):
         self.features = features
 
     @abstractmethod
-    def build(self, samples: int) -> BaseEstimator:
-        """The unfitted classifier, for this many training samples."""
+    def build(self) -> BaseEstimator:
+        """The unfitted classifier."""
 
     def fit(self, case: CaseGraph, labels: Labels) -> Self:
         self.roles = labels.roles
         has_choice = len(np.unique(labels.first)) > 1
-        self.classifier = self.build(len(labels)) if has_choice else DummyClassifier()
+        self.classifier = self.build() if has_choice else DummyClassifier()
         self.classifier.fit(paper_features(case, self.features)[labels.accounts], labels.first)
         return self
 
@@ -45,13 +45,13 @@ class PaperClassifier(Model):
 
 
 class EC4PRR(PaperClassifier):
-    def build(self, samples: int) -> BaseEstimator:
+    def build(self) -> BaseEstimator:
         return EC4PRRClassifier(random_state=self.seed)
 
 
 class NaiveBayes(PaperClassifier):
-    def build(self, samples: int) -> BaseEstimator:
-        return make_pipeline(ranks(samples), SteadyNB())
+    def build(self) -> BaseEstimator:
+        return make_pipeline(LogScale(), SteadyNB())
 
 
 class SVM(PaperClassifier):
@@ -64,8 +64,8 @@ class SVM(PaperClassifier):
         kept = np.concatenate([entries[: self.MOST_PER_ROLE] for entries in by_role])
         return super().fit(case, labels.take(np.sort(kept)))
 
-    def build(self, samples: int) -> BaseEstimator:
-        return make_pipeline(ranks(samples), StandardScaler(), _MarginSVC(C=10))
+    def build(self) -> BaseEstimator:
+        return make_pipeline(LogScale(), _MarginSVC(C=10))
 
 
 class _MarginSVC(SVC):
@@ -77,11 +77,11 @@ class _MarginSVC(SVC):
 
 
 class Forest(PaperClassifier):
-    def build(self, samples: int) -> BaseEstimator:
+    def build(self) -> BaseEstimator:
         # Trees compare 32-bit values and take those within 1e-7 as equal. A variance of amounts
         # can overflow that range, and a betweenness can vanish in it.
-        spread = FunctionTransformer(_logarithm)
-        return make_pipeline(spread, RandomForestClassifier(200, random_state=self.seed))
+        forest = RandomForestClassifier(100, class_weight="balanced", random_state=self.seed)
+        return make_pipeline(FunctionTransformer(_logarithm), forest)
 
 
 def _logarithm(features: np.ndarray) -> np.ndarray:

@@ -4,26 +4,34 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.naive_bayes import GaussianNB
-from sklearn.preprocessing import QuantileTransformer
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 # A variance needs several points, however rare the rarest role is.
 FEWEST_DRAWS = 5
-# Added to every variance. Ranks run from 0 to 1, and a role often has one value of a feature.
-VARIANCE_FLOOR = 1e-3
+# Added to every variance, since all accounts of a role often share one value of a feature.
+VARIANCE_FLOOR = 0.01
 
 
-def ranks(samples: int) -> QuantileTransformer:
-    """Replaces each value by its rank in the training data, which no heavy tail or unit can upset."""
-    return QuantileTransformer(n_quantiles=min(samples, 1000), subsample=None)
+class LogScale(TransformerMixin, BaseEstimator):
+    """Tames heavy tails whatever the unit: linear below a feature's median size, logarithmic above."""
+
+    def fit(self, X: np.ndarray, y: object = None) -> Self:
+        sizes = [np.abs(column[column != 0]) for column in X.T]
+        self.unit_ = np.array([np.median(size) if len(size) else 1.0 for size in sizes])
+        spread = np.arcsinh(X / self.unit_).std(axis=0)
+        self.spread_ = np.where(spread > 1e-9, spread, 1.0)
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return np.arcsinh(X / self.unit_) / self.spread_
 
 
 class SteadyNB(GaussianNB):
-    """Gaussian naive Bayes on ranks, with a variance that is never zero."""
+    """Gaussian naive Bayes for features of unit spread, with a variance that is never zero."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         super().fit(X, y)
@@ -47,15 +55,15 @@ class EC4PRRClassifier(ClassifierMixin, BaseEstimator):
         features, classes = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(classes)
         self.classes_, role = np.unique(classes, return_inverse=True)
-        self.ranks_ = ranks(len(features)).fit(features)
+        self.scale_ = LogScale().fit(features)
         self.estimators_: list[SteadyNB] = []
         self.votes_: list[float] = []
-        self._boost(self.ranks_.transform(features), role)
+        self._boost(self.scale_.transform(features), role)
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        features = self.ranks_.transform(validate_data(self, X, reset=False, dtype=np.float64))
+        features = self.scale_.transform(validate_data(self, X, reset=False, dtype=np.float64))
         tally = np.zeros((len(features), len(self.classes_)))
         for estimator, vote in zip(self.estimators_, self.votes_, strict=True):
             tally[np.arange(len(features)), estimator.predict(features)] += vote
