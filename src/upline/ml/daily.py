@@ -1,7 +1,7 @@
 """The 17 features of Han et al.: 12 daily statistics, and 5 measures of the money-flow network."""
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
+from numba import njit
 
 from upline.ledger.arrays import DAY, Ledger
 from upline.ml.inputs import Arrays, CaseGraph
@@ -28,40 +28,55 @@ def daily_statistics(ledger: Ledger) -> Arrays:
     if not len(ledger):
         return {name: np.zeros(len(ledger.accounts)) for name in STATISTICS}
     day = ledger.local_time // DAY
-    day = (day - day.min()).astype(np.int32)
-    shape = len(ledger.accounts), int(day.max()) + 1
+    if (day[1:] < day[:-1]).any():  # The clocks went back across midnight.
+        order = np.argsort(day, kind="stable")
+        ledger, day = ledger.take(order), day[order]
+    day = (day - day[0]).astype(np.int32)
+    accounts = len(ledger.accounts)
+    events = {
+        "amount": (day, ledger.source, ledger.target, ledger.value),
+        "transfers": (day, ledger.source, ledger.target, np.ones(len(day))),
+        "counterparties": _daily_pairs(day, ledger.source, ledger.target, accounts),
+    }
     statistics = {}
-    ends = {"in": (ledger.target, ledger.source), "out": (ledger.source, ledger.target)}
-    for direction, (account, other) in ends.items():
-        for quantity, by_day in _by_day(account, other, day, ledger.value, shape).items():
-            mean, variance = _moments(by_day)
+    for quantity, (when, source, target, size) in events.items():
+        for direction, account in ("in", target), ("out", source):
+            mean, variance = _moments(when, account, size, accounts)
             statistics[f"mean_daily_{quantity}_{direction}"] = mean
             statistics[f"variance_daily_{quantity}_{direction}"] = variance
     return statistics
 
 
-def _by_day(
-    account: np.ndarray, other: np.ndarray, day: np.ndarray, value: np.ndarray, shape: tuple[int, int]
-) -> dict[str, csr_array]:
-    """The paper's three matrices of accounts by days."""
-    accounts, days = shape
-    meetings = np.sort((account.astype(np.int64) * days + day) * accounts + other)
-    cell = meetings // accounts
-    starts = np.flatnonzero(np.r_[True, cell[1:] != cell[:-1]])
-    cells = np.divmod(cell[starts], days)
-    first_meeting = np.r_[True, meetings[1:] != meetings[:-1]]
-    return {
-        "amount": coo_array((value, (account, day)), shape).tocsr(),
-        "transfers": csr_array((np.diff(starts, append=len(cell)), cells), shape),
-        "counterparties": csr_array((np.add.reduceat(first_meeting, starts, dtype=np.int64), cells), shape),
-    }
+def _daily_pairs(
+    day: np.ndarray, source: np.ndarray, target: np.ndarray, accounts: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """One event of size 1 for each day on which a payer paid a payee."""
+    bits = accounts.bit_length()
+    keys = (day.astype(np.int64) << bits | source) << bits | target
+    keys.sort()
+    keys = keys[np.r_[True, keys[1:] != keys[:-1]]]
+    last = (1 << bits) - 1
+    day, source, target = (
+        part.astype(np.int32) for part in (keys >> 2 * bits, keys >> bits & last, keys & last)
+    )
+    return day, source, target, np.ones(len(keys))
 
 
-def _moments(by_day: csr_array) -> tuple[np.ndarray, np.ndarray]:
+@njit(cache=True)
+def _moments(
+    day: np.ndarray, account: np.ndarray, size: np.ndarray, accounts: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Of each account's daily totals, from events in order of day."""
+    days = day[-1] + 1
+    mean = np.bincount(account, size, accounts) / days
     # Squared deviations, since a difference of sums of squares loses a steady account's variance.
-    accounts, days = by_day.shape
-    active = np.diff(by_day.indptr)
-    account = np.repeat(np.arange(accounts), active)
-    mean = np.bincount(account, by_day.data, accounts) / days
-    squares = np.bincount(account, (by_day.data - mean[account]) ** 2, accounts)
-    return mean, (squares + (days - active) * mean**2) / max(days - 1, 1)
+    squares, total = np.zeros(accounts), np.zeros(accounts)
+    open_day, closed = np.zeros(accounts, np.int32), np.zeros(accounts, np.int32)
+    for event, who in enumerate(account):
+        if open_day[who] != day[event]:
+            squares[who] += (total[who] - mean[who]) ** 2
+            total[who], open_day[who] = 0, day[event]
+            closed[who] += 1
+        total[who] += size[event]
+    squares += (total - mean) ** 2 + (days - closed - 1) * mean**2
+    return mean, squares / max(days - 1, 1)
