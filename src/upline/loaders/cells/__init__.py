@@ -1,0 +1,1 @@
+"""Text cells to account numbers, amounts, currencies and times."""

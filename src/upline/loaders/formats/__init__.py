@@ -1,0 +1,1 @@
+"""Bytes to sheets of text cells, one module for each kind of file."""

@@ -1,0 +1,62 @@
+"""Every sheet of an xlsx, xls or ods file."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import fastexcel
+import polars as pl
+
+from upline.errors import InputError
+from upline.loaders.formats.sheet import HEAD_ROWS, Sheet, cell_names, numbered
+from upline.loaders.sources import check_workbook_size
+
+# A spreadsheet keeps 15 digits of a number.
+_TOO_LONG = r"^\d{16,}$"
+
+
+def read_workbook(data: bytes) -> list[Sheet]:
+    if data.startswith(b"PK"):
+        check_workbook_size(data)
+    try:
+        book = fastexcel.read_excel(data)
+        grids = {name: _cells(book, name) for name in book.sheet_names}
+    except fastexcel.FastExcelError as error:
+        if "password" in str(error).lower() or "EncryptedPackage".encode("utf-16-le") in data:
+            raise InputError("it is encrypted. Open it with its password, and save a plain copy.") from error
+        raise InputError("it isn't a readable workbook. Save it again as xlsx or CSV.") from error
+    filled = {name: cells for name, cells in grids.items() if not cells.is_empty()}
+    return [
+        Sheet(_head(cells), partial(_body, cells), name if len(filled) > 1 else "", typed=True)
+        for name, cells in filled.items()
+    ]
+
+
+def _cells(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
+    load = partial(book.load_sheet, name, header_row=None, skip_rows=0)
+    cells = load(dtypes="string").to_polars()
+    long = [column.name for column in cells if column.str.contains(_TOO_LONG).any()]
+    if long:
+        # Only a cell that holds a number can be read as a truth value.
+        as_truth = load(dtypes="boolean").to_polars()
+        cells = cells.with_columns(_show_lost_digits(cells[name], as_truth[name]) for name in long)
+    return cells.rename(dict(zip(cells.columns, cell_names(cells.width), strict=True)))
+
+
+def _show_lost_digits(cells: pl.Series, as_truth: pl.Series) -> pl.Series:
+    """Write an overlong number as a spreadsheet shows it, so that it isn't taken for an account."""
+    lost = (as_truth.is_not_null() & cells.str.contains(_TOO_LONG)).arg_true()
+    return cells.clone().scatter(lost, [f"{float(number):.14E}" for number in cells.gather(lost)])
+
+
+def _head(cells: pl.DataFrame) -> list[list[str]]:
+    return [list(row) for row in cells.head(HEAD_ROWS).fill_null("").rows()]
+
+
+def _body(cells: pl.DataFrame, skip: int, width: int) -> Iterator[pl.DataFrame]:
+    yield numbered(pl.DataFrame([_without_midnight(column) for column in cells.slice(skip)]), skip + 1)
+
+
+def _without_midnight(cells: pl.Series) -> pl.Series:
+    """A workbook stores a date as its midnight."""
+    timed = cells.str.contains(r"^\d{4}-\d\d-\d\d \d") & ~cells.str.ends_with(" 00:00:00")
+    return cells if timed.any() else cells.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")

@@ -1,0 +1,1 @@
+"""Postings to transfers: every transfer once, whatever the order of loading."""

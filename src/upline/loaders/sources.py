@@ -1,0 +1,180 @@
+"""The files behind what the user names: folders are walked, and archives are opened in memory."""
+
+import gzip
+import hashlib
+import io
+import os
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import IO, TYPE_CHECKING, TypeAlias
+
+from upline.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Given: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+
+MAX_UNPACKED_BYTES = 8 * 2**30
+MAX_MEMBERS = 50_000
+MAX_NESTING = 3
+# Statements shrink 5 to 50 times. Only data past the first size is held to the ratio.
+SMALL_BYTES, MAX_RATIO = 64 * 2**20, 200
+_LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini", ".", "~$")
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file's bytes. `archive` is the file that it was unpacked from, if any."""
+
+    name: str
+    data: bytes
+    archive: "Source | None" = None
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+    @property
+    def original(self) -> "Source":
+        """The file as it was handed over."""
+        return self.archive.original if self.archive else self
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A file that wasn't read, and why."""
+
+    name: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.reason}"
+
+
+def sources(given: Iterable[Given]) -> Iterator[Source | Refusal]:
+    for item in given:
+        if not isinstance(item, str | os.PathLike):
+            yield _from_pandas(item)
+        elif Path(item).is_dir():
+            yield from _from_folder(Path(item))
+        else:
+            yield from _from_file(Path(item), Path(item).name)
+
+
+def _from_pandas(frame: "pd.DataFrame") -> Source:
+    """A frame is kept as Parquet, so that it has bytes to hash and rows to cite like any file."""
+    named = frame.reset_index(drop=not any(frame.index.names)).rename(columns=str)
+    if named.columns.has_duplicates:
+        raise InputError("The frame has two columns of one name. Rename one of them.")
+    mixed = {name: "string" for name, dtype in named.dtypes.items() if dtype.kind == "O"}
+    return Source("frame.parquet", named.astype(mixed).to_parquet(index=False))
+
+
+def _from_folder(folder: Path) -> Iterator[Source | Refusal]:
+    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    names = [name for name in names if not _is_litter(name)]
+    if not names:
+        yield Refusal(str(folder), "the folder holds no files.")
+    for name in names:
+        yield from _from_file(folder / name, name)
+
+
+def _is_litter(name: str) -> bool:
+    return any(part.startswith(_LITTER) for part in PurePosixPath(name).parts)
+
+
+def _from_file(path: Path, name: str) -> Iterator[Source | Refusal]:
+    name = os.fsencode(name).decode(errors="replace")
+    try:
+        source = Source(name, path.read_bytes())
+    except OSError as error:
+        yield Refusal(str(path), f"can't be opened ({error.strerror}). Check the path.")
+    else:
+        yield from unpack(source)
+
+
+def unpack(source: Source) -> Iterator[Source | Refusal]:
+    """The source itself, or the files within it."""
+    try:
+        yield from _Unpacker(len(source.data)).files(source, depth=0)
+    except InputError as error:
+        yield Refusal(source.name, str(error))
+
+
+def check_workbook_size(data: bytes) -> None:
+    """An xlsx file is an archive too, and its reader would unpack whatever it holds."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        _Unpacker(len(data)).spend(sum(member.file_size for member in archive.infolist()))
+
+
+class _Unpacker:
+    """Opens one archive and those within it, against one allowance."""
+
+    def __init__(self, packed_size: int) -> None:
+        self.bytes_left = min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, packed_size * MAX_RATIO))
+        self.members_left = MAX_MEMBERS
+
+    def files(self, source: Source, depth: int) -> Iterator[Source | Refusal]:
+        try:
+            members = self._members(source)
+            if members is None:
+                yield source
+                return
+            if depth == MAX_NESTING:
+                raise InputError(f"it nests archives more than {MAX_NESTING} deep. Unpack it first.")
+            for member in members:
+                yield from [member] if isinstance(member, Refusal) else self.files(member, depth + 1)
+        except _DAMAGE as error:
+            yield Refusal(source.name, f"the archive can't be unpacked ({error}). Ask for another copy.")
+
+    def _members(self, source: Source) -> Iterable[Source | Refusal] | None:
+        if source.data.startswith(b"\x1f\x8b"):
+            return [Source(source.name, self._gunzip(source.data), source)]
+        if not source.data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            return None
+        archive = zipfile.ZipFile(io.BytesIO(source.data))
+        is_document = {"[Content_Types].xml", "mimetype"} & set(archive.namelist())
+        return None if is_document else self._unzip(archive, source)
+
+    def _gunzip(self, data: bytes) -> bytes:
+        plain = io.BytesIO()
+        with gzip.open(io.BytesIO(data)) as stream:
+            while block := stream.read(2**24):
+                self.spend(len(block))
+                plain.write(block)
+        return plain.getvalue()
+
+    def _unzip(self, archive: zipfile.ZipFile, source: Source) -> Iterator[Source | Refusal]:
+        members = [m for m in archive.infolist() if not m.is_dir() and not _is_litter(m.filename)]
+        self.spend(sum(member.file_size for member in members), len(members))
+        if not members:
+            yield Refusal(source.name, "the archive holds no files.")
+        for member in members:
+            name = f"{source.name}/{_member_name(member)}"
+            if member.flag_bits & 1:
+                yield Refusal(name, "it is encrypted. Unpack the archive with its password, and load that.")
+                continue
+            stream: IO[bytes] = archive.open(member)
+            yield Source(name, stream.read(member.file_size), source)
+
+    def spend(self, size: int, members: int = 0) -> None:
+        self.bytes_left -= size
+        self.members_left -= members
+        if self.bytes_left < 0 or self.members_left < 0:
+            raise InputError(
+                f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB, {MAX_RATIO} times its size or "
+                f"{MAX_MEMBERS:,} files. If it is genuine, unpack or split it first."
+            )
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """Chinese Windows writes names in GBK without saying so."""
+    if member.flag_bits & 0x800:
+        return member.filename
+    return member.filename.encode("cp437", errors="replace").decode("gb18030", errors="replace")
