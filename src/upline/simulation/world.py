@@ -15,7 +15,7 @@ ROLES = ("uninvolved", "investor", "organizer", "agent", "gambler", "mule", "mem
 PURPOSES = ("ring", "everyday", "salary", "rent", "invoice", "savings club", "refund", "cash")
 
 # Zones without summer time, each with its offset in hours, its currency and a day's wage.
-PLACES = (
+PLACES: tuple[tuple[str, float, str, int], ...] = (
     ("Asia/Shanghai", 8, "CNY", 200),
     ("UTC", 0, "EUR", 90),
     ("America/Panama", -5, "USD", 50),
@@ -39,7 +39,7 @@ class World:
         self.scenario = scenario
         self.rng = rng = np.random.default_rng([scenario.seed, 1])
         self.days = scenario.days
-        self.timezone, self.utc_offset, self.currency, wage = PLACES[rng.integers(len(PLACES))]
+        self.timezone, self.utc_offset, self.currency, wage = PLACES[int(rng.integers(len(PLACES)))]
         self.wage = wage * self.draw(0.5, 2)
         self.evening = rng.uniform(19.5, 23)
         size = scenario.accounts

@@ -1,0 +1,1 @@
+"""Follows money through a ledger, and infers who stands above whom."""
