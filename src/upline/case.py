@@ -1,0 +1,20 @@
+"""The public Python API. Tables come back as pandas frames."""
+
+from upline.api.analysis import Analysis
+from upline.api.labels import Labelling
+from upline.api.query import Querying
+
+
+class Case(
+    Labelling,
+    Analysis,
+    Querying,
+):
+    """An investigation: a folder with its evidence and its own Neo4j database.
+
+    with Case.create("case") as case:
+        case.load("transfers.csv")
+        case.label("labels.csv")
+        case.analyse()
+        print(case.suspects())
+    """

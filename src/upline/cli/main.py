@@ -1,0 +1,43 @@
+"""The `upline` command."""
+
+import io
+import logging
+import sys
+
+import typer
+
+from upline.cli import analysis, cases, query
+from upline.cli.output import say
+from upline.cli.watching import Bars, Notices
+from upline.errors import UplineError
+from upline.progress import watched_by
+
+app = typer.Typer(
+    help="Find who is who in a gambling ring or pyramid scheme from its payment records. Try `upline demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for topic in (
+    cases,
+    analysis,
+    query,
+):
+    app.add_typer(topic.commands)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    log = logging.getLogger("upline")
+    log.setLevel(logging.INFO)
+    log.addHandler(notices := Notices())
+    try:
+        with watched_by(Bars()):
+            app(arguments, prog_name="upline")
+    except (UplineError, OSError) as error:
+        say(f"Error: {error}")
+        sys.exit(1)
+    finally:
+        log.removeHandler(notices)

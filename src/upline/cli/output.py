@@ -1,0 +1,115 @@
+"""Shows a result as a table for people, or as CSV or JSON for programs."""
+
+import csv
+import json
+import math
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from datetime import date, time
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+from upline.cli.options import Format
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+_SHARES = re.compile(r"score|precision|recall|f1")
+
+
+def show(table: "pd.DataFrame", format: Format = Format.table, title: str | None = None) -> None:
+    rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
+    _show([str(name) for name in table.columns], rows, format, title)
+
+
+def show_record(record: Mapping[str, Any], format: Format = Format.table) -> None:
+    """One thing's fields: down the page for people, and as one row for programs."""
+    if format is Format.table:
+        print_table(
+            [], [[name, _readable(name, value)] for name, value in record.items() if value is not None]
+        )
+    else:
+        _show(list(record), [list(record.values())], format, None)
+
+
+def say(text: str) -> None:
+    """Words beside the result, which go to standard error."""
+    print(printable(text), file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """With the characters that would steer a terminal spelled out."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]], title: str | None = None) -> None:
+    """Cells are never shortened or folded, so that an account number can be copied whole."""
+    from rich.cells import cell_len
+
+    names = columns or [""] * len(rows[0])
+    laid_out = []
+    for position, name in enumerate(names):
+        values = [row[position] for row in rows]
+        numeric = all(isinstance(v, int | float | Decimal | None) and not isinstance(v, bool) for v in values)
+        cells = [printable(name), *(_readable(name, value) for value in values)]
+        width = max(map(cell_len, cells))
+        padded = [(c, " " * (width - cell_len(c))) for c in (cells[0], "-" * width, *cells[1:])]
+        laid_out.append([gap + cell if numeric else cell + gap for cell, gap in padded])
+    lines = ["  ".join(cells).rstrip() for cells in zip(*laid_out, strict=True)]
+    print("\n".join([*([printable(title)] if title else []), *lines[0 if columns else 2 :]]))
+
+
+def _show(columns: list[str], rows: list[list[Any]], format: Format, title: str | None) -> None:
+    if format is Format.json:
+        print(_json([dict(zip(columns, row, strict=True)) for row in rows]))
+    elif format is Format.csv:
+        csv.writer(sys.stdout, lineterminator="\n").writerows(map(_csv_cell, row) for row in [columns, *rows])
+    elif rows:
+        print_table(columns, rows, title)
+    else:
+        say("No rows.")
+
+
+def _readable(column: str, value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}" if _SHARES.search(column) else f"{value:,}"
+    if isinstance(value, Decimal):
+        whole, _, fraction = f"{value:,f}".partition(".")
+        return f"{whole}.{fraction.rstrip('0'):0<2}"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    text = _json(value) if isinstance(value, list | dict) else "" if value is None else str(value)
+    return printable(text).replace("\n", r"\n")
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, str):  # a spreadsheet would run these as formulas
+        return "'" + value if _FORMULA.match(value) else value
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, Decimal) or hasattr(value, "__len__"):
+        return _json(value)
+    return value
+
+
+def _json(value: Any) -> str:
+    """Unlike `json.dumps`, writes a Decimal as a number with all its digits, and NaN as null."""
+    match value:
+        case dict():
+            return "{" + ", ".join(f"{_json(str(k))}: {_json(v)}" for k, v in value.items()) + "}"
+        case list() | tuple():
+            return "[" + ", ".join(map(_json, value)) + "]"
+        case Decimal():
+            return f"{value:f}".rstrip("0").rstrip(".") if value != int(value) else str(int(value))
+        case float() if not math.isfinite(value):
+            return "null"
+        case date() | time():
+            return f'"{value.isoformat()}"'
+    return (
+        _json(value.tolist())
+        if hasattr(value, "tolist")
+        else json.dumps(value, ensure_ascii=False, default=str)
+    )

@@ -1,0 +1,70 @@
+"""Degree, betweenness and closeness on the money-flow network, as the role-recognition paper defines them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from upline import settings
+from upline.gds_jobs.projection import Network, money_flow_network
+from upline.graph.database import Graph
+from upline.graph.ledger_reads import StoredAccounts
+from upline.progress import stage
+
+NAMES = "in_degree", "out_degree", "degree", "betweenness", "closeness"
+EXACT_UP_TO = 10_000  # accounts
+SAMPLED_SOURCES = 1_024
+
+
+def is_estimated(accounts: int) -> bool:
+    return accounts > EXACT_UP_TO
+
+
+def measure(graph: Graph, accounts: StoredAccounts, scales: Mapping[str, float]) -> dict[str, np.ndarray]:
+    if not graph.read("MATCH ()-[:NET_FLOW]->() RETURN 1 LIMIT 1"):
+        return {name: np.zeros(len(accounts)) for name in NAMES}
+    with stage("Measuring the network"), money_flow_network(graph, accounts, scales) as network:
+        received, paid = _degree(network, "PAID_BY"), _degree(network, "PAYS")
+        measures = received, paid, received + paid, _betweenness(network, len(accounts)), _closeness(network)
+    # Threads add in any order. Without the last digits, one case always gives one result.
+    return {name: _twelve_digits(values) for name, values in zip(NAMES, measures, strict=True)}
+
+
+def _degree(network: Network, direction: str) -> np.ndarray:
+    return network.per_account(
+        network.gds.degree_centrality.stream(
+            network.projected, relationship_types=[direction], relationship_weight_property="amount"
+        )
+    )
+
+
+def _betweenness(network: Network, accounts: int) -> np.ndarray:
+    sampled = is_estimated(accounts)
+    paths = network.gds.betweenness_centrality.stream(
+        network.projected,
+        relationship_types=["PAYS"],
+        sampling_size=SAMPLED_SOURCES if sampled else None,
+        sampling_seed=0,
+        concurrency=1 if sampled else _threads(),  # the seed holds on one thread only
+    )
+    unsampled = accounts / SAMPLED_SOURCES if sampled else 1
+    return np.minimum(network.per_account(paths) * unsampled / max((accounts - 1) * (accounts - 2), 1), 1)
+
+
+def _closeness(network: Network) -> np.ndarray:
+    # GDS measures distances into an account, and the paper out of it.
+    return network.per_account(
+        network.gds.closeness_centrality.stream(
+            network.projected,
+            relationship_types=["PAID_BY"],
+            use_wasserman_faust=True,
+            concurrency=_threads(),
+        )
+    )
+
+
+def _threads() -> int:
+    return min(settings.cores(), 4)  # OpenGDS refuses more
+
+
+def _twelve_digits(values: np.ndarray) -> np.ndarray:
+    return np.array([float(f"{value:.12g}") for value in values.tolist()])

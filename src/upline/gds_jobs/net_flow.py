@@ -1,0 +1,65 @@
+"""Sums transfers into `PAID` edges, and those into `NET_FLOW` edges, exactly and in Cypher."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from upline.graph import exact
+from upline.graph.database import Graph
+from upline.progress import stage
+
+TRANSFERS_A_BATCH = 200_000
+ACCOUNTS_A_BATCH = 10_000
+PAIRS_A_BATCH = 5_000
+
+# Each of these follows a clause that binds the payer `a`, and perhaps the payee `b`.
+_FORGET = "MATCH (a)-[old:PAID|NET_FLOW]->(b) DELETE old"
+_PAID = f"""MATCH (a)-[t:TRANSFER]->(b) WITH a, b, t.currency AS currency, t.exact AS exact
+WITH a, b, currency, count(*) AS transfers, {exact.summed("exact")} AS sums
+WITH a, b, currency, transfers, {exact.carried("sums")} AS total
+CREATE (a)-[:PAID {{exact: total, currency: currency, amount: {exact.as_float("total")}, transfers: transfers}}]->(b)"""
+_NET_FLOW = f"""MATCH (a)-[paid:PAID]->(b) WHERE a <> b
+OPTIONAL MATCH (b)-[repaid:PAID]->(a) WHERE repaid.currency = paid.currency
+WITH a, b, paid.currency AS currency, paid.exact AS forth, coalesce(repaid.exact, {exact.ZERO}) AS back
+WHERE {exact.sortable("forth")} > {exact.sortable("back")}
+WITH a, b, currency, {exact.difference("forth", "back")} AS sums
+WITH a, b, currency, {exact.carried("sums")} AS net
+CREATE (a)-[:NET_FLOW {{exact: net, currency: currency, amount: {exact.as_float("net")}}}]->(b)"""
+
+
+def derive_all(graph: Graph) -> None:
+    """For every pair. Hold the evidence lease, inside a load."""
+    stale = bool(graph.read("MATCH ()-[:PAID]->() RETURN 1 LIMIT 1"))
+    steps = (_FORGET, _PAID, _NET_FLOW) if stale else (_PAID, _NET_FLOW)
+    _run(graph, "MATCH (a) WHERE id(a) IN $batch", steps, list(_payer_batches(graph)))
+
+
+def derive_between(graph: Graph, pairs: Iterable[tuple[str, str]]) -> None:
+    """For these pairs of account ids, in both directions."""
+    both_ways = sorted({pair for a, b in pairs for pair in ((a, b), (b, a))})
+    batches = [both_ways[i : i + PAIRS_A_BATCH] for i in range(0, len(both_ways), PAIRS_A_BATCH)]
+    # The LIMIT stops the planner from walking all of a hub's edges to find one payee.
+    ends = """UNWIND $batch AS pair CALL (pair) {
+      MATCH (a:Account {id: pair[0]}) MATCH (b:Account {id: pair[1]}) RETURN a, b LIMIT 1 }"""
+    _run(graph, ends, (_FORGET, _PAID, _NET_FLOW), batches)
+
+
+def _run(graph: Graph, scope: str, steps: tuple[str, ...], batches: list[Any]) -> None:
+    with stage("Deriving net flows", len(steps) * len(batches)) as advance:
+        for step in steps:
+            for batch in batches:
+                graph.write(f"{scope} {step}", batch=batch)
+                advance(1)
+
+
+def _payer_batches(graph: Graph) -> Iterator[list[int]]:
+    found = graph.read(
+        "MATCH (a:Account) RETURN collect(id(a)) AS nodes, collect(COUNT { (a)-[:TRANSFER]->() }) AS payments"
+    )[0]
+    batch, transfers = [], 0
+    for node, payments in zip(found["nodes"], found["payments"], strict=True):
+        batch.append(node)
+        transfers += payments
+        if transfers >= TRANSFERS_A_BATCH or len(batch) >= ACCOUNTS_A_BATCH:
+            yield batch
+            batch, transfers = [], 0
+    yield batch

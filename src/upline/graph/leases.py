@@ -1,0 +1,78 @@
+"""Renewable locks that work across machines and never outlive a killed holder for long."""
+
+import os
+import secrets
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+import psutil
+
+from upline.errors import CaseError, UplineError
+from upline.graph.database import Graph, Row, Transaction
+from upline.progress import stage
+
+SECONDS = 30
+_FIND = """MATCH (c:UplineCase) SET c.key = 'case' WITH c MERGE (l:Lease {name: $name}) SET l.name = $name
+RETURN l.token AS token, l.until > timestamp() AS live, l.machine AS machine, l.pid AS pid"""
+_TAKE = "MATCH (l:Lease {name: $name}) SET l += $holder, l.until = timestamp() + $seconds * 1000"
+_RENEW = """MATCH (l:Lease {name: $name}) SET l.name = $name WITH l WHERE l.token = $token
+SET l.until = timestamp() + $seconds * 1000 RETURN 1"""
+_RELEASE = """MATCH (l:Lease {name: $name}) SET l.name = $name WITH l WHERE l.token = $token
+SET l.until = 0, l.token = null"""
+
+
+@contextmanager
+def hold(graph: Graph, name: str) -> Iterator[Graph]:
+    """Wait for the lease. Writes through the graph that is yielded fail once it has been lost."""
+    token = secrets.token_hex(8)
+    if not _take(graph, name, token):
+        with stage("Waiting for another command on this case") as advance:
+            while not _take(graph, name, token):
+                time.sleep(0.2)
+                advance(0)
+
+    def renew(tx: Transaction) -> None:
+        if not tx.run(_RENEW, name=name, token=token, seconds=SECONDS):
+            raise CaseError("This command stalled, and another took over the case. Run it again.")
+
+    def keep_renewing() -> None:
+        while not done.wait(SECONDS / 6):
+            with suppress(UplineError):
+                graph.at_once(renew)
+
+    done = threading.Event()
+    threading.Thread(target=keep_renewing, daemon=True).start()
+    try:
+        yield graph.guarded_by(renew)
+    finally:
+        done.set()
+        with suppress(UplineError):  # it runs out by itself
+            graph.write(_RELEASE, name=name, token=token)
+
+
+def _take(graph: Graph, name: str, token: str) -> bool:
+    def take(tx: Transaction) -> bool:
+        lease = tx.run(_FIND, name=name)[0]
+        if lease["live"] and not _holder_is_dead(lease):
+            return False
+        holder = {"token": token, "machine": _machine(), "pid": os.getpid()}
+        tx.run(_TAKE, name=name, holder=holder, seconds=SECONDS)
+        return True
+
+    return graph.at_once(take)
+
+
+def _holder_is_dead(lease: Row) -> bool:
+    return lease["machine"] == _machine() and not psutil.pid_exists(lease["pid"])
+
+
+@cache
+def _machine() -> str:
+    # Containers can share a host name without sharing process ids.
+    namespace = Path("/proc/self/ns/pid")
+    return f"{socket.gethostname()} {namespace.stat().st_ino if namespace.exists() else ''}"

@@ -1,0 +1,64 @@
+"""Writes accounts and transfers over Bolt, in batches.
+
+Every column becomes a property, and a null leaves it off. `accounts` needs id and kind. `transfers`
+needs source, target, amount (`Decimal(38, 9)`), currency and timestamp.
+"""
+
+import polars as pl
+
+from upline.graph.database import Graph
+from upline.ledger.money import to_places
+from upline.progress import stage
+
+BATCH = 20_000
+
+
+def write_accounts(graph: Graph, accounts: pl.DataFrame) -> None:
+    """Create these accounts, or bring these properties of theirs up to date."""
+    for batch in accounts.iter_slices(BATCH):
+        graph.write("UNWIND $rows AS row MERGE (a:Account {id: row.id}) SET a += row", rows=batch.to_dicts())
+
+
+def add_transfers(graph: Graph, transfers: pl.DataFrame) -> None:
+    """Create one edge per row, between accounts that are there already."""
+    by_pair = transfers.sort("source", "target", maintain_order=True)
+    with stage("Writing transfers", len(transfers)) as advance:
+        for batch in by_pair.iter_slices(BATCH):
+            _add_batch(graph, edge_properties(batch))
+            advance(len(batch))
+
+
+def edge_properties(transfers: pl.DataFrame) -> pl.DataFrame:
+    """The columns as they are stored, in the order that packs them into the fewest records."""
+    largest = transfers["amount"].max() or 0
+    places = to_places(pl.col("amount"))[: 2 if largest < 10**9 else None]  # type: ignore[operator]
+    exact = pl.concat_arr(places).arr.to_list()
+    if len(places) > 2:  # each amount gets the same list, whatever it is loaded with
+        exact = pl.when(pl.col("amount") < 10**9).then(exact.list.head(2)).otherwise(exact)
+    first = "source", "target", "timestamp", "currency"
+    return transfers.select(
+        *first, pl.col("amount").cast(pl.Float64), exact.alias("exact"), pl.exclude(*first, "amount")
+    )
+
+
+def _add_batch(graph: Graph, edges: pl.DataFrame) -> None:
+    # Columns travel much faster than rows, and each pair's accounts are looked up once.
+    pairs = edges.group_by("source", "target", maintain_order=True).len()
+    microseconds = pl.col("timestamp").dt.epoch("us")
+    columns = edges.drop("source", "target", "timestamp")
+    filled = [name for name in columns.columns if columns[name].null_count() < len(columns)]
+    graph.write(
+        f"""UNWIND range(0, size($payers) - 1) AS pair
+        MATCH (s:Account {{id: $payers[pair]}}) MATCH (t:Account {{id: $payees[pair]}})
+        UNWIND range($starts[pair], $starts[pair + 1] - 1) AS i
+        CREATE (s)-[:TRANSFER {{
+          timestamp: datetime({{epochSeconds: $seconds[i], microsecond: $fractions[i], timezone: 'Z'}}),
+          {", ".join(f"{name}: ${name}[i]" for name in filled)}
+        }}]->(t)""",
+        payers=pairs["source"].to_list(),
+        payees=pairs["target"].to_list(),
+        starts=[0, *pairs["len"].cum_sum()],
+        seconds=edges.select(microseconds // 10**6).to_series().to_list(),
+        fractions=edges.select(microseconds % 10**6).to_series().to_list(),
+        **columns.select(filled).to_dict(as_series=False),
+    )

@@ -1,0 +1,51 @@
+"""Runs, and the roles that they write on the accounts."""
+
+import json
+from typing import Any
+
+from upline.errors import CaseError
+from upline.graph import state
+from upline.graph.database import Graph, Row, Transaction
+from upline.graph.state import State
+
+BATCH = 25_000
+
+
+class CaseChangedError(CaseError):
+    """The transfers changed under an analysis, so its result describes no revision."""
+
+
+def publish(graph: Graph, seen: State, run: Row, nodes: list[int], properties: dict[str, list[Any]]) -> None:
+    """Make `run` the current one, with a value of each property for each node, in one transaction."""
+    assignments = ", ".join(f"{name}: ${name}[i]" for name in properties)
+
+    def write(tx: Transaction) -> None:
+        for start in range(0, len(nodes), BATCH):
+            tx.run(
+                f"""UNWIND range(0, size($nodes) - 1) AS i MATCH (a:Account) WHERE id(a) = $nodes[i]
+                SET a += {{run_id: $run, {assignments}}}""",
+                run=run["id"],
+                nodes=nodes[start : start + BATCH],
+                **{name: values[start : start + BATCH] for name, values in properties.items()},
+            )
+        # Last, since readers wait from here until the commit.
+        now = state.locked(tx)
+        if (now.revision, now.loads_begun) != (seen.revision, seen.loads_begun):
+            raise CaseChangedError("The transfers changed during the analysis. Run it again.")
+        tx.run(
+            """MATCH (c:UplineCase) SET c.run_id = $run.id
+            MERGE (r:Run {id: $run.id}) SET r += $run, r.at = datetime()""",
+            run=run | {"revision": seen.revision, "label_revision": seen.label_revision},
+        )
+
+    graph.at_once(write)
+
+
+def current_run(graph: Graph) -> Row | None:
+    """Its stored properties, with `details` unpacked among them, and `stale`."""
+    found = graph.read(
+        """MATCH (c:UplineCase) MATCH (r:Run {id: c.run_id})
+        RETURN r {.*, at: toString(r.at), stale: r.revision < c.revision OR r.label_revision < c.label_revision}"""
+    )
+    run = found[0]["r"] if found else None
+    return run and json.loads(run.pop("details")) | run

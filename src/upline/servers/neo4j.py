@@ -1,0 +1,128 @@
+"""A case's own Neo4j: on loopback, on a free port, with a random password."""
+
+import hashlib
+import os
+import secrets
+import subprocess
+import time
+
+from upline import settings
+from upline.errors import ServerError
+from upline.folder import write_private
+from upline.progress import stage
+from upline.servers.process import LOOPBACK, ServerProcess
+
+MEGABYTE = 2**20
+SECONDS_TO_START = 900  # recovery after a crash can take minutes
+FIXED_SETTINGS = {
+    "server.http.enabled": "false",
+    "server.https.enabled": "false",
+    "dbms.security.procedures.unrestricted": "gds.*",
+    "dbms.security.allow_csv_import_from_file_urls": "false",
+    "dbms.usage_report.enabled": "false",
+    "client.allow_telemetry": "false",
+    "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
+    "db.tx_log.preallocate": "false",
+    "db.tx_log.rotation.retention_policy": "keep_none",
+}
+
+
+class LocalNeo4j(ServerProcess):
+    @property
+    def uri(self) -> str:
+        return f"bolt://{LOOPBACK}:{self.port}"
+
+    @property
+    def has_database(self) -> bool:
+        return (self.home / "data/databases/neo4j").exists()
+
+    def start(self) -> None:
+        """Return once the server answers, whether or not it was running before."""
+        with self.lock:
+            # Another program can take the port between our look and Neo4j's.
+            for _ in range(3):
+                if not self.running():
+                    self._launch()
+                if self._answers():
+                    return self.mark_used()
+                if "Address already in use" not in self._output():
+                    break
+        raise ServerError(f"Neo4j didn't start: {_last_cause(self._output())} Its log is {self.log}.")
+
+    def admin(self, *arguments: str, heap_megabytes: int = 1024) -> None:
+        """Run one of Neo4j's offline tools. Hold `lock`, with the server stopped."""
+        from upline.servers.java import java_command
+
+        self._configure(self.port or self.free_port())
+        done = subprocess.run(
+            java_command(f"-Xmx{heap_megabytes}m", "org.neo4j.cli.AdminTool", *arguments),
+            cwd=self.home,
+            env={**os.environ, "NEO4J_HOME": str(self.home), "NEO4J_CONF": str(self.home / "conf")},
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+        if done.returncode:
+            raise ServerError(f"Neo4j's `{' '.join(arguments[:2])}` failed: {_last_cause(done.stderr)}")
+
+    def _launch(self) -> None:
+        from upline.servers.java import java_command
+
+        port, heap = self.free_port(), heap_bytes() // MEGABYTE
+        self._configure(port)
+        self._set_password()
+        memory = f"-Xmx{heap}m", f"-Xms{min(heap, 640)}m", f"-Xmn{min(heap // 3, 384)}m"
+        place = f"--home-dir={self.home}", f"--config-dir={self.home / 'conf'}", "--console-mode"
+        self.launch(java_command(*memory, "org.neo4j.server.CommunityEntryPoint", *place), port)
+
+    def _answers(self) -> bool:
+        if self._has_started():
+            return True
+        deadline = time.monotonic() + SECONDS_TO_START
+        with stage("Starting Neo4j"):
+            while self.running() and not self._has_started() and time.monotonic() < deadline:
+                time.sleep(0.03)
+        return self._has_started()
+
+    def _has_started(self) -> bool:
+        return " INFO  Started." in self._output() and self.running() is not None
+
+    def _output(self) -> str:
+        return self.log.read_text(encoding="utf-8", errors="replace")
+
+    def _configure(self, port: int) -> None:
+        from upline.servers.jars import fetch_jars
+
+        chosen = FIXED_SETTINGS | {
+            "server.bolt.listen_address": f"{LOOPBACK}:{port}",
+            "server.bolt.advertised_address": f"{LOOPBACK}:{port}",
+            "server.directories.plugins": (fetch_jars() / "plugins").as_posix(),
+            "server.memory.pagecache.size": f"{page_cache_bytes() // MEGABYTE}m",
+        }
+        (self.home / "conf").mkdir(exist_ok=True)
+        write_private(self.home / "conf/neo4j.conf", "".join(f"{k}={v}\n" for k, v in chosen.items()))
+
+    def _set_password(self) -> None:
+        """Writes what `dbms set-initial-password` would, which shows it to every user in the process list."""
+        salt = secrets.token_bytes(32)
+        digest = salt + self.password.encode()
+        for _ in range(1024):
+            digest = hashlib.sha256(digest).digest()
+        path = self.home / "data/dbms/auth.ini"
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_private(path, f"neo4j:SHA-256,{digest.hex()},{salt.hex()},1024:\n")
+
+
+def heap_bytes() -> int:
+    return min(max(settings.memory_bytes() // 6, 512 * MEGABYTE), 16_384 * MEGABYTE)
+
+
+def page_cache_bytes() -> int:
+    return min(max(settings.memory_bytes() // 12, 128 * MEGABYTE), 16_384 * MEGABYTE)
+
+
+def _last_cause(output: str) -> str:
+    lines = [line.strip() for line in output.splitlines() if line.strip() and not line.startswith("\t")]
+    causes = [line.removeprefix("Caused by: ") for line in lines if line.startswith("Caused by: ")]
+    return (causes or lines or ["it ended without a word"])[-1].rstrip(".") + "."
