@@ -7,7 +7,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, TYPE_CHECKING, TypeAlias
@@ -48,10 +48,12 @@ class Source:
 
 @dataclass(frozen=True)
 class Refusal:
-    """A file that wasn't read, and why."""
+    """A file that wasn't read, and why. Where it has columns, a guess at what they hold."""
 
     name: str
     reason: str
+    columns: list[str] = field(default_factory=list)
+    proposal: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
         return f"{self.name}: {self.reason}"
@@ -92,11 +94,9 @@ def _is_litter(name: str) -> bool:
 def _from_file(path: Path, name: str) -> Iterator[Source | Refusal]:
     name = os.fsencode(name).decode(errors="replace")
     try:
-        source = Source(name, path.read_bytes())
+        yield from unpack(Source(name, path.read_bytes()))
     except OSError as error:
-        yield Refusal(str(path), f"can't be opened ({error.strerror}). Check the path.")
-    else:
-        yield from unpack(source)
+        yield Refusal(str(path), f"it can't be opened ({error.strerror}). Check the path.")
 
 
 def unpack(source: Source) -> Iterator[Source | Refusal]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
 
 HEAD_ROWS = 100
@@ -21,8 +22,7 @@ class Sheet:
     name: str = ""
     # Numbers were stored as numbers, so a point in them is a decimal point.
     typed: bool = False
-    # Formats with a fixed structure name their layout, and may state a period or fail a check.
-    layout: str | None = None
+    # Formats with a fixed structure may state a period or fail a check.
     stated: dict[str, str] = field(default_factory=dict)
     warnings: Sequence[str] = ()
 
@@ -32,14 +32,16 @@ def cell_names(width: int) -> list[str]:
 
 
 def numbered(cells: pl.DataFrame, first_row: int) -> pl.DataFrame:
-    return cells.with_columns(row=pl.int_range(first_row, first_row + len(cells), dtype=pl.Int32, eager=True))
+    return cells.hstack([pl.Series("row", np.arange(first_row, first_row + len(cells), dtype=np.int32))])
 
 
-def sheet_of_records(records: pl.DataFrame, **about: object) -> Sheet:
+def sheet_of_records(
+    records: pl.DataFrame, name: str = "", stated: dict[str, str] | None = None, warnings: Sequence[str] = ()
+) -> Sheet:
     """A table whose header is not a row: its records are numbered from 1."""
 
     def body(skip: int, width: int) -> Iterator[pl.DataFrame]:
         cells = numbered(records.rename(dict(zip(records.columns, cell_names(width), strict=True))), 1)
         yield from cells.iter_slices(1_000_000)
 
-    return Sheet([records.columns], body, typed=True, **about)  # type: ignore[arg-type]
+    return Sheet([records.columns], body, name, True, stated or {}, warnings)
