@@ -2,6 +2,7 @@
 
 from upline.api.analysis import Analysis
 from upline.api.labels import Labelling
+from upline.api.notes import Noting
 from upline.api.query import Querying
 
 
@@ -9,6 +10,7 @@ class Case(
     Labelling,
     Analysis,
     Querying,
+    Noting,
 ):
     """An investigation: a folder with its evidence and its own Neo4j database.
 
