@@ -58,6 +58,20 @@ def maven_repository() -> str:
     return jgo.MAVEN_CENTRAL_URL
 
 
+def conda_channel() -> str:
+    return os.environ.get("UPLINE_CONDA_MIRROR") or "conda-forge"
+
+
+def broker_url() -> str | None:
+    """An outside Redis. Celery's own variable counts too, since `celery --broker` sets it."""
+    return os.environ.get("UPLINE_BROKER") or os.environ.get("CELERY_BROKER_URL") or None
+
+
+def lease_seconds() -> float:
+    """How long a holder of a lock or a job may stay silent before it is taken for dead."""
+    return _number("UPLINE_LEASE_SECONDS", 30)
+
+
 def idle_seconds() -> float:
     return 60 * _number("UPLINE_IDLE_MINUTES", 30)
 
@@ -74,7 +88,8 @@ def memory_bytes() -> int:
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    at_hand = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return math.ceil(_number("UPLINE_CORES", at_hand))
 
 
 def default_author() -> str:

@@ -7,16 +7,17 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import psutil
 
+from upline import settings
 from upline.errors import CaseError, UplineError
 from upline.graph.database import Graph, Row, Transaction
 from upline.progress import stage
 
-SECONDS = 30
 _FIND = """MATCH (c:UplineCase) SET c.key = 'case' WITH c MERGE (l:Lease {name: $name}) SET l.name = $name
 RETURN l.token AS token, l.until > timestamp() AS live, l.machine AS machine, l.pid AS pid"""
 _TAKE = "MATCH (l:Lease {name: $name}) SET l += $holder, l.until = timestamp() + $seconds * 1000"
@@ -37,11 +38,11 @@ def hold(graph: Graph, name: str) -> Iterator[Graph]:
                 advance(0)
 
     def renew(tx: Transaction) -> None:
-        if not tx.run(_RENEW, name=name, token=token, seconds=SECONDS):
+        if not tx.run(_RENEW, name=name, token=token, seconds=settings.lease_seconds()):
             raise CaseError("This command stalled, and another took over the case. Run it again.")
 
     def keep_renewing() -> None:
-        while not done.wait(SECONDS / 6):
+        while not done.wait(settings.lease_seconds() / 6):
             with suppress(UplineError):
                 graph.at_once(renew)
 
@@ -52,23 +53,27 @@ def hold(graph: Graph, name: str) -> Iterator[Graph]:
     finally:
         done.set()
         with suppress(UplineError):  # it runs out by itself
-            graph.write(_RELEASE, name=name, token=token)
+            replace(graph, guards=()).write(_RELEASE, name=name, token=token)
 
 
 def _take(graph: Graph, name: str, token: str) -> bool:
     def take(tx: Transaction) -> bool:
         lease = tx.run(_FIND, name=name)[0]
-        if lease["live"] and not _holder_is_dead(lease):
+        if is_held(lease):
             return False
-        holder = {"token": token, "machine": _machine(), "pid": os.getpid()}
-        tx.run(_TAKE, name=name, holder=holder, seconds=SECONDS)
+        tx.run(_TAKE, name=name, holder=holder(token), seconds=settings.lease_seconds())
         return True
 
     return graph.at_once(take)
 
 
-def _holder_is_dead(lease: Row) -> bool:
-    return lease["machine"] == _machine() and not psutil.pid_exists(lease["pid"])
+def holder(token: str) -> Row:
+    return {"token": token, "machine": _machine(), "pid": os.getpid()}
+
+
+def is_held(lease: Row) -> bool:
+    """A holder on this machine is known to be dead without waiting for its time to run out."""
+    return bool(lease["live"]) and (lease["machine"] != _machine() or psutil.pid_exists(lease["pid"]))
 
 
 @cache
