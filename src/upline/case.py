@@ -1,12 +1,14 @@
 """The public Python API. Tables come back as pandas frames."""
 
 from upline.api.analysis import Analysis
+from upline.api.evidence import Evidence
 from upline.api.labels import Labelling
 from upline.api.notes import Noting
 from upline.api.query import Querying
 
 
 class Case(
+    Evidence,
     Labelling,
     Analysis,
     Querying,

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from upline.cli import analysis, cases, query
+from upline.cli import analysis, cases, evidence, query
 from upline.cli.output import say
 from upline.cli.watching import Bars, Notices
 from upline.errors import UplineError
@@ -21,6 +21,7 @@ app = typer.Typer(
 )
 for topic in (
     cases,
+    evidence,
     analysis,
     query,
 ):

@@ -1,4 +1,4 @@
-"""Writes accounts and transfers over Bolt, in batches.
+"""Writes and deletes accounts and transfers over Bolt, in batches.
 
 Every column becomes a property, and a null leaves it off. `accounts` needs id and kind. `transfers`
 needs source, target, amount (`Decimal(38, 9)`), currency and timestamp.
@@ -6,7 +6,7 @@ needs source, target, amount (`Decimal(38, 9)`), currency and timestamp.
 
 import polars as pl
 
-from upline.graph.database import Graph
+from upline.graph.database import Graph, Transaction
 from upline.ledger.money import to_places
 from upline.progress import stage
 
@@ -62,3 +62,34 @@ def _add_batch(graph: Graph, edges: pl.DataFrame) -> None:
         fractions=edges.select(microseconds % 10**6).to_series().to_list(),
         **columns.select(filled).to_dict(as_series=False),
     )
+
+
+def remove_transfers(graph: Graph, transfers: pl.DataFrame) -> None:
+    """Delete the edges that are cited by these files and rows, if they are there."""
+    cited = transfers.select("source", "target", key=pl.col("file").cast(pl.Int64) * 2**32 + pl.col("row"))
+    with stage("Removing transfers", len(cited)) as advance:
+        for batch in cited.sort("source", "target").iter_slices(BATCH):
+            graph.write(
+                """UNWIND $pairs AS pair CALL (pair) {
+                  MATCH (a:Account {id: pair[0]}) MATCH (b:Account {id: pair[1]}) RETURN a, b LIMIT 1 }
+                MATCH (a)-[t:TRANSFER]->(b) WHERE t.file * 4294967296 + t.row IN $keys DELETE t""",
+                pairs=batch.select("source", "target").unique().rows(),
+                keys=batch["key"].to_list(),
+            )
+            advance(len(batch))
+
+
+def remove_unused_accounts(tx: Transaction, ids: list[str]) -> None:
+    """An account is in the graph while it has a transfer or a statement."""
+    tx.run(
+        """UNWIND $ids AS id MATCH (a:Account {id: id})
+        WHERE NOT a.has_statement AND COUNT { (a)-[:TRANSFER]-() } = 0 DETACH DELETE a""",
+        ids=ids,
+    )
+
+
+def remove_ledger(graph: Graph) -> None:
+    for pattern in ("()-[x:TRANSFER|PAID|NET_FLOW]->()", "(x:Account)"):
+        query = f"MATCH {pattern} WITH x LIMIT {5 * BATCH} DETACH DELETE x RETURN count(*) AS removed"
+        while graph.write(query)[0]["removed"]:
+            pass

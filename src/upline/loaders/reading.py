@@ -28,7 +28,7 @@ class Reader:
     known: Collection[tuple[str, int]] = ()
     next_number: int = 1
     # Given each file that may become an exhibit, and the name for its copy.
-    keep: Callable[[Source, str], None] = lambda source, name: None
+    keep: Callable[[Source, str], None] | None = None
 
     refusals: list[Refusal] = field(default_factory=list)
     # Files that are in the case already, and sheets that hold no transactions.
@@ -39,6 +39,7 @@ class Reader:
     def __post_init__(self) -> None:
         self._recogniser = Recogniser(self.reading.layouts(self.layout_folder), self.reading)
         self._seen = set(self.known)
+        self._kept: set[str] = set()
         self._open: dict[Header, OpenBatch] = {}
 
     def batches(self, given: Iterable[Given]) -> Iterator[Batch]:
@@ -94,7 +95,9 @@ class Reader:
             self.refusals.append(self._refusal(name, str(error), sheet, found))
         else:
             self._seen.add(exhibit.key)
-            self.keep(source.original, exhibit.copy)
+            if self.keep and exhibit.copy not in self._kept:
+                self._kept.add(exhibit.copy)
+                self.keep(source.original, exhibit.copy)
 
     def _exhibit(self, source: Source, place: int, name: str, at: int, header: Header) -> Exhibit:
         original = source.original

@@ -1,0 +1,1 @@
+"""Files in, files out, and every row accounted for."""

@@ -1,0 +1,80 @@
+"""Takes the graph from one set of holdings to the next. Loads, unloads and rulings all end here."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+import polars as pl
+
+from upline.errors import UplineError
+from upline.gds_jobs import net_flow
+from upline.graph import blobs, labels, ledger_writes, state
+from upline.graph.database import Graph, Transaction
+from upline.jobs.evidence.holdings import Holdings
+from upline.jobs.evidence.store import Store
+from upline.jobs.rollback import FIRST_LOAD, JOURNAL, keep_journal, roll_back
+from upline.jobs.settled import changing_evidence
+from upline.loaders.matching.changes import Change, change
+from upline.progress import stage
+
+
+@contextmanager
+def holding(store: Store) -> Iterator[tuple[Graph, Holdings]]:
+    """The right to change the evidence, and what it now is."""
+    with changing_evidence(store.workspace) as graph:
+        yield graph, Holdings.read(graph, state.current(graph).settings)
+
+
+def difference(
+    store: Store, before: Holdings, after: Holdings, fresh: Mapping[str, pl.DataFrame] | None = None
+) -> Change:
+    """`fresh` has the postings of new files, by part."""
+    with stage("Matching rows"):
+        stored = [store.postings(store.workspace.graph, part) for part in sorted(before.parts)]
+        parts = [*stored, *(postings.lazy() for postings in (fresh or {}).values())]
+        return change(parts, before.context, after.context)
+
+
+def apply(store: Store, graph: Graph, before: Holdings, after: Holdings, change: Change) -> None:
+    """`after` is already accounted for."""
+    note = keep_journal(graph, change) if before.files else FIRST_LOAD
+    state.begin_load(graph, note)
+    with undone_on_failure(store, graph, note):
+        ledger_writes.remove_transfers(graph, change.before.transfers)
+        known = change.before.accounts.filter("has_statement")
+        ledger_writes.write_accounts(
+            graph, change.after.accounts.join(known, on=known.columns, how="anti", nulls_equal=True)
+        )
+        ledger_writes.add_transfers(graph, change.after.transfers)
+        if before.files:
+            net_flow.derive_between(graph, change.pairs)
+        else:
+            net_flow.derive_all(graph)
+        finish(store, graph, before, after, change.after.accounts)
+
+
+def finish(store: Store, graph: Graph, before: Holdings, after: Holdings, accounts: pl.DataFrame) -> None:
+    """Commit a change whose transfers and net flows are written."""
+
+    def commit(tx: Transaction) -> None:
+        ledger_writes.remove_unused_accounts(tx, accounts.filter(~pl.col("has_statement"))["id"].to_list())
+        after.write(tx, before)
+        blobs.delete(tx, JOURNAL)
+        state.save_settings(tx, after.settings)
+        state.finish_load(tx)
+
+    store.share(graph, after.parts - before.parts)
+    labels.mark_known_roles(graph)
+    graph.at_once(commit)
+    store.forget_postings(keeping=after.parts)
+
+
+@contextmanager
+def undone_on_failure(store: Store, graph: Graph, note: str) -> Iterator[None]:
+    """If the database is gone or the command is interrupted, the next command rolls back instead."""
+    try:
+        yield
+    except Exception:
+        with suppress(UplineError):
+            if state.current(graph).unfinished_load is not None:
+                roll_back(store.workspace, graph, note)
+        raise
