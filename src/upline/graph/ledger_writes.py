@@ -21,6 +21,8 @@ def write_accounts(graph: Graph, accounts: pl.DataFrame) -> None:
 
 def add_transfers(graph: Graph, transfers: pl.DataFrame) -> None:
     """Create one edge per row, between accounts that are there already."""
+    if transfers.is_empty():
+        return
     by_pair = transfers.sort("source", "target", maintain_order=True)
     with stage("Writing transfers", len(transfers)) as advance:
         for batch in by_pair.iter_slices(BATCH):
@@ -66,6 +68,8 @@ def _add_batch(graph: Graph, edges: pl.DataFrame) -> None:
 
 def remove_transfers(graph: Graph, transfers: pl.DataFrame) -> None:
     """Delete the edges that are cited by these files and rows, if they are there."""
+    if transfers.is_empty():
+        return
     cited = transfers.select("source", "target", key=pl.col("file").cast(pl.Int64) * 2**32 + pl.col("row"))
     with stage("Removing transfers", len(cited)) as advance:
         for batch in cited.sort("source", "target").iter_slices(BATCH):

@@ -3,11 +3,10 @@
 from contextlib import closing
 from dataclasses import replace
 
-from upline.errors import CaseError, InputError
+from upline.errors import InputError
 from upline.folder import CaseFolder
-from upline.graph import schema, state
+from upline.graph import files, schema, state
 from upline.graph.database import Graph
-from upline.graph.overview import counts
 from upline.jobs.settled import changing_evidence
 from upline.jobs.workspace import Workspace
 from upline.settings import CaseSettings
@@ -29,7 +28,7 @@ def create(folder: CaseFolder) -> None:
 
 
 def change_settings(workspace: Workspace, given: CaseSettings) -> None:
-    """What `given` leaves out stays. A zone or currency that transfers were read by can't change."""
+    """What `given` leaves out stays. A case with files can gain a zone or currency, but not change one."""
     if given == CaseSettings() or workspace.settings.updated(given) == workspace.settings:
         return
     if workspace.folder and workspace.is_new:
@@ -38,11 +37,10 @@ def change_settings(workspace: Workspace, given: CaseSettings) -> None:
         return
     with changing_evidence(workspace) as graph:
         now = state.current(graph).settings
-        for name in "timezone", "currency":
-            old, new = getattr(now, name), getattr(now.updated(given), name)
-            if old != new and counts(graph)["transfers"]:
-                raise CaseError(
-                    f"The case's transfers were read with {name} {old or 'unset'}, so it can't become {new}. "
-                    "Unload the files first, or start a new case."
-                )
-        graph.at_once(lambda tx: state.save_settings(tx, now.updated(given)))
+        wanted = now.updated(given)
+        if replace(wanted, rates=now.rates) == now or not files.records(graph):
+            graph.at_once(lambda tx: state.save_settings(tx, wanted))
+            return
+    from upline.jobs.evidence.revising import read_again
+
+    read_again(workspace, given)

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
-from upline.errors import InputError
+from upline.errors import CaseError, InputError
 from upline.graph import labels
 from upline.graph.database import Graph, Row
 from upline.jobs.evidence.applying import apply, difference, holding
@@ -19,6 +20,7 @@ from upline.jobs.workspace import Workspace
 from upline.loaders.cells.numbers import account_number
 from upline.settings import CaseSettings
 
+log = logging.getLogger("upline")
 _SEEN = ("source", "target", "amount", "currency", "row", "time", "other_row", "other_time")
 
 
@@ -109,4 +111,17 @@ def mark_intermediaries(
 
 def read_again(workspace: Workspace, given: CaseSettings) -> None:
     """Place the times and amounts that named no zone or currency in the ones now given."""
-    _revise(Store(workspace), lambda graph, before: replace(before, settings=before.settings.updated(given)))
+
+    def revised(graph: Graph, before: Holdings) -> Holdings:
+        for name in "timezone", "currency":
+            old, new = getattr(before.settings, name), getattr(given, name)
+            if old and new and old != new:
+                raise CaseError(
+                    f"The case's files were read with {name} {old}, so it can't become {new}. "
+                    "Unload the files first, or start a new case."
+                )
+            if new and not old:
+                log.warning("Rows already in the case that name no %s are now taken to be in %s.", name, new)
+        return replace(before, settings=before.settings.updated(given))
+
+    _revise(Store(workspace), revised)
