@@ -3,11 +3,13 @@
 from upline.api.analysis import Analysis
 from upline.api.evidence import Evidence
 from upline.api.labels import Labelling
+from upline.api.main_job import MainJob
 from upline.api.notes import Noting
 from upline.api.query import Querying
 
 
 class Case(
+    MainJob,
     Evidence,
     Labelling,
     Analysis,

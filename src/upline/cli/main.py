@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from upline.cli import analysis, cases, evidence, query
+from upline.cli import analysis, cases, evidence, labels, main_job, query
 from upline.cli.output import say
 from upline.cli.watching import Bars, Notices
 from upline.errors import UplineError
@@ -20,8 +20,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for topic in (
+    main_job,
     cases,
     evidence,
+    labels,
     analysis,
     query,
 ):

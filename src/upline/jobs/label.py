@@ -36,6 +36,18 @@ def label(
     return counts.sort("role")
 
 
+def refuse_strangers(workspace: Workspace, labels: pl.DataFrame, arriving: pl.DataFrame) -> None:
+    """Raise before a load if no label would match an account after it."""
+    cards = arriving.get_column("aliases", default=pl.Series([[]], dtype=pl.List(pl.String))).explode()
+    numbers = pl.concat([arriving["id"].cast(pl.String), cards.drop_nulls()])
+    if arriving.is_empty() or labels["account"].is_in(numbers.implode()).any():
+        return
+    if workspace.is_new or not stored.present(
+        workspace.graph, stored.by_account(workspace.graph, labels)["account"]
+    ):
+        raise _no_match(labels["account"][0], numbers[0])
+
+
 def _spelled_as_before(given: pl.DataFrame, roles: pl.Series | list[str]) -> pl.DataFrame:
     spelling = {role.lower(): role for role in roles}
     role = pl.col("role").str.to_lowercase().replace_strict(spelling, default=pl.col("role"))
@@ -53,13 +65,17 @@ def _unchanged_accounts(given: pl.DataFrame, earlier: pl.DataFrame) -> list[str]
 def _check_accounts(graph: Graph, given: pl.DataFrame) -> None:
     absent = given.filter(~pl.col("present"))["account"].unique(maintain_order=True)
     if not given["present"].any() and (some := graph.read("MATCH (a:Account) RETURN a.id AS id LIMIT 1")):
-        raise InputError(
-            f"No label matches an account of this case. The labels name accounts like {absent[0]!r}, and "
-            f"the case has accounts like {some[0]['id']!r}. Check the account column, or load their transfers."
-        )
+        raise _no_match(absent[0], some[0]["id"])
     if len(absent):
         log.warning(
             "%d labelled account(s) are not in the case, such as %r. Their labels wait for them.",
             len(absent),
             absent[0],
         )
+
+
+def _no_match(labelled: str, held: str) -> InputError:
+    return InputError(
+        f"No label matches an account of this case. The labels name accounts like {labelled!r}, and the "
+        f"transfers have accounts like {held!r}. Check the labels' account column, or load their transfers."
+    )

@@ -14,6 +14,7 @@ from upline.progress import stage
 
 PINNED = Path(__file__).with_name("jars.txt")
 THREADS = 8
+RETRIES = 2
 
 
 class Jar(NamedTuple):
@@ -58,7 +59,7 @@ def _download(jars: list[Jar], repository: str) -> None:
         base_url="",
         registry={jar.place.relative_to(home()).as_posix(): jar.sha256 for jar in jars},
         urls={jar.place.relative_to(home()).as_posix(): f"{repository}/{jar.address}" for jar in jars},
-        retry_if_failed=2,
+        retry_if_failed=RETRIES,
     )
 
     def download(jar: Jar) -> int:
