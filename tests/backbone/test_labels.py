@@ -57,7 +57,7 @@ def test_a_label_waits_for_its_account(case, transfer_list, caplog):
 
 def test_labels_that_match_no_account_are_refused(case):
     case.label(labels(("007", "agent")))
-    with pytest.raises(InputError, match="No label matches an account.*'7'"):
+    with pytest.raises(InputError, match=r"No label matches an account.*'7'"):
         case.label(labels(("7", "gambler"), ("8", "agent")), replace=True)
     assert known(case) == {"007": ("agent", ["agent"])}
     assert len(case.labels()) == 1

@@ -22,6 +22,7 @@ def create(folder: CaseFolder) -> None:
         address = workspace.address
         with closing(Graph.connect(address.uri, address.user, address.password, address.database)) as graph:
             schema.require_gds(graph)
+            schema.prepare(graph, folder.first_settings)
         with closing(workspace):
             change_settings(workspace, folder.first_settings)
     folder.save()
