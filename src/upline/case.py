@@ -6,6 +6,7 @@ from upline.api.labels import Labelling
 from upline.api.main_job import MainJob
 from upline.api.notes import Noting
 from upline.api.query import Querying
+from upline.api.queue import Queueing
 
 
 class Case(
@@ -14,6 +15,7 @@ class Case(
     Labelling,
     Analysis,
     Querying,
+    Queueing,
     Noting,
 ):
     """An investigation: a folder with its evidence and its own Neo4j database.

@@ -14,6 +14,8 @@ from upline.jobs.create import change_settings, create
 from upline.jobs.settled import reading
 from upline.jobs.workspace import Workspace
 from upline.settings import CaseSettings, default_author
+from upline.workers.broker import Broker, private_redis
+from upline.workers.local import stop_workers
 
 StrPath = str | os.PathLike[str]
 
@@ -56,8 +58,13 @@ class CaseBase:
         reading(self._workspace, lambda graph, state: None)
 
     def stop(self) -> None:
-        """Stop the case's own servers. The folder can then be copied. An outside server is left running."""
+        """Stop the case's own workers and servers, so that the folder can be copied. Outside ones run on."""
         self.close()
+        folder = self._workspace.folder
+        assert folder
+        stop_workers(folder)
+        if (redis := private_redis(folder)).running():
+            redis.stop()
         if self._workspace.server:
             self._workspace.server.stop()
 
@@ -67,7 +74,9 @@ class CaseBase:
         running = server is None or server.running() is not None
         contents = reading(self._workspace, _contents) if running else {}
         address = self._workspace.address
-        place = {"uri": address.uri if running else None, "user": address.user, "broker": None}
+        broker = Broker.found(self._workspace.folder)
+        place = {"uri": address.uri if running else None, "user": address.user}
+        place["broker"] = (broker.url if show_password else broker.place) if broker else None
         secret = {"password": address.password} if show_password else {}
         return {"case": str(self.path), "format": FORMAT, "running": running} | place | secret | contents
 

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from upline.cli import analysis, cases, evidence, labels, main_job, query
+from upline.cli import analysis, cases, evidence, labels, main_job, query, queue
 from upline.cli.output import say
 from upline.cli.watching import Bars, Notices
 from upline.errors import UplineError
@@ -26,6 +26,7 @@ for topic in (
     labels,
     analysis,
     query,
+    queue,
 ):
     app.add_typer(topic.commands)
 

@@ -13,6 +13,7 @@ from upline.loaders.matching.changes import Change
 
 # The notes that a load leaves: the case was empty before, or the journal says what it held.
 FIRST_LOAD, JOURNALLED = "first", "journalled"
+NET_FLOWS = "net flows"  # only they were being made afresh
 JOURNAL = "evidence/journal/"
 _CITATION = ["source", "target", "file", "row"]
 
@@ -33,6 +34,8 @@ def keep_journal(graph: Graph, change: Change) -> str:
 
 def roll_back(workspace: Workspace, graph: Graph, note: str) -> None:
     log.warning("An earlier change of the evidence didn't finish, and is being rolled back.")
+    if note == NET_FLOWS:
+        return redo_net_flows(graph)
     if note == JOURNALLED:
         ids = _restore(graph)
     else:
@@ -45,6 +48,11 @@ def roll_back(workspace: Workspace, graph: Graph, note: str) -> None:
         state.finish_load(tx, changed=False)
 
     graph.at_once(commit)
+
+
+def redo_net_flows(graph: Graph) -> None:
+    net_flow.derive_all(graph)
+    graph.at_once(lambda tx: state.finish_load(tx, changed=False))
 
 
 def _restore(graph: Graph) -> list[str]:

@@ -1,0 +1,29 @@
+"""The workers that run on a case's folder. `upline stop` ends them, or they would restart its servers."""
+
+import json
+import os
+import signal
+from contextlib import suppress
+
+import psutil
+
+from upline.folder import CaseFolder, write_json
+from upline.servers.process import end
+
+
+def enrol(folder: CaseFolder) -> None:
+    (folder.path / "workers").mkdir(exist_ok=True)
+    record = {"born": psutil.Process().create_time(), "folder": str(folder.path)}
+    write_json(folder.path / f"workers/{os.getpid()}.json", record)
+
+
+def stop_workers(folder: CaseFolder) -> None:
+    """At once. The next worker takes up whatever they were doing."""
+    for path in (folder.path / "workers").glob("*.json"):
+        with suppress(psutil.Error, OSError):
+            record, process = json.loads(path.read_bytes()), psutil.Process(int(path.stem))
+            # Process ids are reused, and a copied folder carries its original's records.
+            if record["folder"] == str(folder.path) and abs(process.create_time() - record["born"]) < 2:
+                process.send_signal(signal.SIGQUIT)
+                end(process)
+        path.unlink(missing_ok=True)
