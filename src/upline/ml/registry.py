@@ -14,6 +14,9 @@ MODELS = {
     "naive-bayes": "upline.ml.baselines:NaiveBayes",
     "svm": "upline.ml.baselines:SVM",
     "forest": "upline.ml.baselines:Forest",
+    "iforest": "upline.ml.iforest:Isolation",
+    "mhd-cnn": "upline.ml.cnn.models:MhdCnn",
+    "trhd-cnn": "upline.ml.cnn.models:TrhdCnn",
 }
 
 
