@@ -72,7 +72,8 @@ def take(graph: Graph, id: str, key: str, worker: str, message: str) -> Claim | 
         found = tx.run(
             f"""{LOCKED} WHERE j.outcome IS NULL MERGE (j)-[:HAS_STEP]->(s:JobStep {{key: $key}})
             ON CREATE SET s.attempts = 1
-            RETURN properties(j) AS job, s {{.*, live: s.token IS NOT NULL AND s.until > timestamp()}} AS step""",
+            RETURN properties(j) AS job,
+            s {{.*, live: s.token IS NOT NULL AND s.until > timestamp()}} AS step""",
             id=id,
             key=key,
         )

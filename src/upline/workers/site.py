@@ -1,5 +1,6 @@
 """The case and the broker that this worker serves, as the environment names them."""
 
+import logging
 import os
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,9 @@ from upline.jobs.workspace import Address, Workspace
 from upline.workers.broker import Broker
 
 CASE = "UPLINE_CASE"
+# Not under the `upline` logger, whose notices are kept with the job.
+log = logging.getLogger("celery.upline")
+log.setLevel(logging.INFO)
 
 
 @cache

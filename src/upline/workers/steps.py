@@ -1,6 +1,5 @@
 """What a worker does with a step once it holds the claim, and how each kind of failure ends."""
 
-import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -14,15 +13,15 @@ from upline.graph.job_claims import Claim
 from upline.jobs.pieces import Call, spread_by
 from upline.workers import catalogue, messages, site
 from upline.workers.attending import ClaimedWorkspace, attended
+from upline.workers.site import log
 from upline.workers.spreading import PiecesWanted, carry_out, gather
-
-log = logging.getLogger(__name__)
 
 
 def run_job(
     claim: Claim, task: str, arguments: dict[str, Any], fan_out: Callable[[list[Call]], None]
 ) -> None:
     workspace = site.workspace()
+    log.info("Job %s: working on %s", claim.job, task)
     with _ending_on_failure(claim):
         try:
             request = catalogue.checked(task, arguments)

@@ -84,6 +84,7 @@ def _ending(id: str) -> Any:
         raise Ignore
     job = job_records.find(graph, id)
     assert job
+    site.log.info("Job %s: %s", id, job["state"])
     if job["state"] != job_records.SUCCEEDED:
         if job["task"] == "load":
             settled(site.workspace())  # rolls it back now, for the sake of other Neo4j clients

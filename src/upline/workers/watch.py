@@ -1,6 +1,5 @@
 """Runs in every worker: says that it listens, and sends again whatever a crash has left behind."""
 
-import logging
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,8 +10,7 @@ from upline.graph import job_records, leases, state
 from upline.graph.database import Graph, Row
 from upline.workers import messages, site
 from upline.workers.broker import Broker
-
-log = logging.getLogger(__name__)
+from upline.workers.site import log
 
 
 class Watch:
@@ -59,7 +57,7 @@ def send_lost(graph: Graph, broker: Broker) -> None:
     for row in quiet:
         lost = _lost_messages(row["job"], row["steps"], waiting)
         if lost and job_records.touch(graph, row["job"]["id"], row["job"]["touched"]):
-            log.warning("Sending job %s again", row["job"]["id"])
+            log.warning("Job %s: sending it again", row["job"]["id"])
             for message in lost:
                 messages.send(broker, message)
 
