@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from upline.api.base import CaseBase, StrPath
+from upline.jobs.create import change_settings
 from upline.jobs.settled import reading
+from upline.settings import CaseSettings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +24,8 @@ class Evidence(CaseBase):
     def load(
         self,
         *files: "StrPath | pd.DataFrame",
+        timezone: str | None = None,
+        currency: str | None = None,
         layout: StrPath | None = None,
         columns: Mapping[str, str] | None = None,
         values: Mapping[str, str] | None = None,
@@ -37,14 +41,17 @@ class Evidence(CaseBase):
         A file that can't be read is left out, and named in the report's `refused`. If none can be read
         this raises `InputError`, except in a `dry_run`, which reports the same and changes nothing.
         """
-        from upline.jobs.load import load
+        from upline.jobs.load import load, rehearse
         from upline.loaders.layouts import Reading
 
         name = None if layout is None else str(layout)
         options = Reading(name, columns or {}, values or {}, date_order, decimal_mark, time_format, encoding)
-        report = load(self._workspace, files, self.author, options, dry_run, check)
-        if not dry_run:
-            report.announce()
+        settings = CaseSettings.checked(timezone, currency)
+        if dry_run:
+            return rehearse(self._workspace, files, options, settings)
+        change_settings(self._workspace, settings)
+        report = load(self._workspace, files, self.author, options, check)
+        report.announce()
         return report
 
     def unload(self, *files: StrPath | int) -> "pd.DataFrame":

@@ -66,11 +66,11 @@ def load(
 ) -> None:
     """Load statements and transfer lists, and count every transfer once. Creates the case if need be."""
     with tempfile.TemporaryDirectory() as scratch:
-        exists = CaseFolder.exists_at(path)
-        settings = {} if dry_run and exists else {"timezone": timezone, "currency": currency}
-        with create_case(Path(scratch) if dry_run and not exists else path, **settings) as case:
+        with create_case(Path(scratch) if dry_run and not CaseFolder.exists_at(path) else path) as case:
             report = case.load(
                 *files,
+                timezone=timezone,
+                currency=currency,
                 layout=layout,
                 columns=pairs(columns, "--map"),
                 values=pairs(values, "--set") | ({"account": account} if account else {}),

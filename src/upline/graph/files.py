@@ -10,6 +10,10 @@ def records(graph: Graph) -> list[str]:
     return graph.read("MATCH (f:File) RETURN collect(f.record) AS records")[0]["records"]
 
 
+def held(graph: Graph) -> int:
+    return graph.read("RETURN COUNT { (:File) } AS files")[0]["files"]
+
+
 def last_number(graph: Graph) -> int:
     """Numbers are never used again, so that a citation can't come to mean another file."""
     return graph.read("MATCH (c:UplineCase) RETURN coalesce(c.last_file, 0) AS number")[0]["number"]

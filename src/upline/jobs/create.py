@@ -39,7 +39,7 @@ def change_settings(workspace: Workspace, given: CaseSettings) -> None:
     with changing_evidence(workspace) as graph:
         now = state.current(graph).settings
         wanted = now.updated(given)
-        if replace(wanted, rates=now.rates) == now or not files.records(graph):
+        if replace(wanted, rates=now.rates) == now or not files.held(graph):
             graph.at_once(lambda tx: state.save_settings(tx, wanted))
             return
     from upline.jobs.evidence.revising import read_again

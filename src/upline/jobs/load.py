@@ -1,14 +1,14 @@
 """Reads files into a case."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 import polars as pl
 
 from upline.errors import InputError
 from upline.gds_jobs import net_flow
-from upline.graph import leases
+from upline.graph import files, leases
 from upline.jobs.evidence.applying import apply, difference, finish, holding, undone_on_failure
 from upline.jobs.evidence.holdings import HeldFile, Holdings
 from upline.jobs.evidence.report import LoadReport, report_of
@@ -23,6 +23,7 @@ from upline.loaders.matching.changes import Change
 from upline.loaders.reading import Reader
 from upline.loaders.sources import Given
 from upline.progress import stage
+from upline.settings import CaseSettings
 
 # Called with the accounts that a load touches, before anything is written. It may raise to stop the load.
 Check = Callable[[pl.DataFrame], None]
@@ -33,7 +34,7 @@ class _Plan:
     before: Holdings
     after: Holdings
     report: LoadReport
-    change: Change | None = field(default=None, repr=False)
+    change: Change | None = None
 
 
 def load(
@@ -41,26 +42,33 @@ def load(
     given: Sequence[Given],
     author: str,
     options: Reading | None = None,
-    dry_run: bool = False,
     check: Check | None = None,
 ) -> LoadReport:
     """Load every file that can be read. The report names those that were refused."""
     store = Store(workspace)
-
-    def plan(before: Holdings) -> _Plan:
-        return _plan(store, before, given, options or Reading(), author, dry_run, check)
-
+    planner = _Planner(store, given, options or Reading(), author, check)
     with store.changing():
-        # An empty case is read for without the lease, since the importer may replace its database.
-        first = plan(held) if not (held := _peek(workspace)).files or dry_run else None
-        if first and (dry_run or not first.change or _imported(store, first)):
-            return first.report
+        # An empty case is planned for without the lease, since the importer may replace its database.
+        plan = planner.plan(_peek(workspace)) if workspace.is_new or not files.held(workspace.graph) else None
+        if plan and (not plan.change or _imported(store, plan)):
+            return plan.report
         with holding(store) as (graph, before):
-            still_holds = first and not before.files and _basis(before) == _basis(first.before)
-            ready = first if first and still_holds else plan(before)
-            if ready.change:
-                apply(store, graph, before, ready.after, ready.change)
-            return ready.report
+            if not plan or _basis(plan.before) != _basis(before):
+                plan = planner.plan(before)
+            if plan.change:
+                apply(store, graph, before, plan.after, plan.change)
+            return plan.report
+
+
+def rehearse(
+    workspace: Workspace, given: Sequence[Given], options: Reading, settings: CaseSettings
+) -> LoadReport:
+    """What `load` would report, once the case had these settings."""
+    store = Store(workspace)
+    with store.changing():
+        before = _peek(workspace)
+        planner = _Planner(store, given, options, author="", dry_run=True)
+        return planner.plan(replace(before, settings=before.settings.updated(settings))).report
 
 
 def _peek(workspace: Workspace) -> Holdings:
@@ -70,48 +78,47 @@ def _peek(workspace: Workspace) -> Holdings:
 
 
 def _basis(holdings: Holdings) -> tuple:
-    return holdings.settings, holdings.last_number, holdings.rulings
+    return holdings.settings, holdings.last_number, holdings.files.keys(), holdings.rulings
 
 
-def _plan(
-    store: Store,
-    before: Holdings,
-    given: Sequence[Given],
-    options: Reading,
-    author: str,
-    dry_run: bool,
-    check: Check | None,
-) -> _Plan:
-    known = {file.exhibit.key for file in before.files.values()}
-    reader = Reader(options, store.layouts, known, before.last_number + 1, None if dry_run else store.receive)
-    after, fresh = _read(store, reader, given, before, author, dry_run)
-    if not fresh:
-        return _Plan(before, before, report_of(reader, before, before, None, {}))
-    _refuse_mixed_zones(after)
-    change = difference(store, before, after, fresh)
-    after = after.accounted(change)
-    if check:
-        check(change.after.accounts)
-    if not dry_run:
-        store.keep_copies(
-            {after.files[number].exhibit.copy for number in after.files.keys() - before.files.keys()}
-        )
-    return _Plan(before, after, report_of(reader, before, after, change, fresh), change)
+@dataclass(frozen=True)
+class _Planner:
+    store: Store
+    given: Sequence[Given]
+    options: Reading
+    author: str
+    check: Check | None = None
+    dry_run: bool = False
 
+    def plan(self, before: Holdings) -> _Plan:
+        known = {file.exhibit.key for file in before.files.values()}
+        keep = None if self.dry_run else self.store.receive
+        reader = Reader(self.options, self.store.layouts, known, before.last_number + 1, keep)
+        after, fresh = self._read(reader, before)
+        if not fresh:
+            return _Plan(before, before, report_of(reader, before, before, None, {}))
+        _refuse_mixed_zones(after)
+        change = difference(self.store, before, after, fresh)
+        after = after.accounted(change)
+        if self.check:
+            self.check(change.after.accounts)
+        if not self.dry_run:
+            self.store.keep_copies({after.files[number].exhibit.copy for number in reader.headers})
+        return _Plan(before, after, report_of(reader, before, after, change, fresh), change)
 
-def _read(
-    store: Store, reader: Reader, given: Sequence[Given], before: Holdings, author: str, dry_run: bool
-) -> tuple[Holdings, dict[str, pl.DataFrame]]:
-    files, parties, fresh = dict(before.files), [before.parties], dict[str, pl.DataFrame]()
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    with stage("Reading files") as advance:
-        for batch in reader.batches(given):
-            part = str(len(fresh)) if dry_run else store.add_postings(batch.postings)
-            fresh[part] = batch.postings
-            files |= {exhibit.number: HeldFile(exhibit, part, author, now) for exhibit in batch.exhibits}
-            parties.append(batch.parties)
-            advance(len(batch.exhibits))
-    return replace(before, files=files, last_number=reader.next_number - 1, parties=stacked(parties)), fresh
+    def _read(self, reader: Reader, before: Holdings) -> tuple[Holdings, dict[str, pl.DataFrame]]:
+        held, parties, fresh = dict(before.files), [before.parties], dict[str, pl.DataFrame]()
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        with stage("Reading files") as advance:
+            for batch in reader.batches(self.given):
+                part = str(len(fresh)) if self.dry_run else self.store.add_postings(batch.postings)
+                fresh[part] = batch.postings
+                held |= {e.number: HeldFile(e, part, self.author, now) for e in batch.exhibits}
+                parties.append(batch.parties)
+                advance(len(batch.exhibits))
+        return replace(
+            before, files=held, last_number=reader.next_number - 1, parties=stacked(parties)
+        ), fresh
 
 
 def _refuse_mixed_zones(holdings: Holdings) -> None:

@@ -11,6 +11,7 @@ from upline.loaders.conventions import Refusals
 from upline.loaders.exhibits import Exhibit, parties_of
 from upline.loaders.frames import optional, stacked
 from upline.loaders.headers import Header, column_keys
+from upline.loaders.odd_rows import OTHER_HEADER
 from upline.loaders.postings import REJECTED, SKIPPED, TAG_MARK, as_stored, settle
 from upline.loaders.rows import read_rows
 from upline.loaders.sources import Refusal
@@ -85,6 +86,11 @@ class OpenBatch:
         rows = settle(stacked(self._rows), self.header, files, self._refusals) if self._rows else None
         self._rows = []
         self._describe(rows)
+        if rows is not None and "note" in rows.columns:
+            for file, row in rows.filter(note=OTHER_HEADER).select("file", "row").reverse().rows():
+                self._refusals[file] = (
+                    f"row {row} begins a table with its columns in another order. Split the file there."
+                )
         refusals += self._refused()
         kept = [file for file in range(len(self.tables)) if file not in self._refusals]
         if rows is None or not kept:

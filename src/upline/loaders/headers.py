@@ -11,6 +11,7 @@ import polars as pl
 from upline.errors import InputError
 from upline.loaders.cells.currencies import known_currency
 from upline.loaders.cells.text import fold, meaningful
+from upline.loaders.cells.times import date_with_clock
 from upline.loaders.formats.sheet import Sheet
 from upline.loaders.layouts import Layout, Reading, common
 
@@ -48,6 +49,13 @@ class Header:
         if len(cells) > 1:
             return pl.coalesce(meaningful(cell) for cell in cells).alias(field)
         return (cells[0] if cells else pl.repeat(None, pl.len(), dtype=pl.String)).alias(field)
+
+    def time_cell(self) -> pl.Expr:
+        if self.has("time") and self.has("date"):
+            return date_with_clock(self.cell("date"), self.cell("time"))
+        field = "time" if self.has("time") else "date"
+        # Parquet's own times stay as they are.
+        return pl.col(f"c{self.columns[field][0]}") if field in self.columns else self.cell(field)
 
     def unit(self, field: str) -> str:
         """What the column's name says in brackets, such as 分, ETH or UTC."""

@@ -1,5 +1,6 @@
 """Label files: which accounts are known to have which roles."""
 
+import logging
 from collections.abc import Iterator
 
 import polars as pl
@@ -18,6 +19,8 @@ HEADERS = {
 }
 _TOTALS = ["total", "totals", "sum", "合计", "总计"]
 
+log = logging.getLogger("upline")
+
 
 def read_labels(given: Given) -> pl.DataFrame:
     """Columns `account`, `role`, `fold` (null where none is given) and `row`, in the file's order.
@@ -32,7 +35,7 @@ def read_labels(given: Given) -> pl.DataFrame:
             tables.append(_read(source))
         except InputError as error:
             raise InputError(f"{source.name}: {error}") from error
-    labels = pl.concat(tables).with_columns(role=_usual_spelling(pl.col("role")))
+    labels = pl.concat(tables).with_columns(role=_one_spelling(pl.col("role")))
     return labels.unique(["account", "role"], keep="first", maintain_order=True)
 
 
@@ -69,7 +72,7 @@ def _tables(sheet: Sheet) -> Iterator[pl.DataFrame]:
         for piece in sheet.body(at + 1, len(sheet.head[at])):
             rows = piece.select(
                 account=account_number(cell["account"]),
-                role=meaningful(cell["role"].str.normalize("NFKC").str.replace_all(r"\s+", " ")),
+                role=meaningful(cell["role"].str.normalize("NFKC").str.replace_all(r"[\s\x00]+", " ")),
                 fold=trimmed(cell["fold"].str.normalize("NFKC"))
                 if "fold" in cell
                 else pl.lit(None, pl.String),
@@ -77,12 +80,22 @@ def _tables(sheet: Sheet) -> Iterator[pl.DataFrame]:
                 overflow=pl.col("overflow") if "overflow" in piece.columns else pl.lit(None, pl.String),
             )
             is_note = folded(pl.col("account")).is_in([fold(sheet.head[at][columns["account"]]), *_TOTALS])
-            yield _checked(rows.filter(pl.col("role").is_not_null() & ~is_note.fill_null(False)))
+            rows = rows.filter(~is_note.fill_null(False))
+            _warn_of_missing_roles(
+                rows.filter(pl.col("role").is_null() & pl.col("account").str.contains(r"\d"))
+            )
+            yield _checked(rows.drop_nulls("role"))
+
+
+def _warn_of_missing_roles(rows: pl.DataFrame) -> None:
+    if len(rows):
+        log.warning("Rows with no role are no labels: %d of them, from row %d.", len(rows), rows["row"][0])
 
 
 def _checked(rows: pl.DataFrame) -> pl.DataFrame:
     account = pl.col("account")
-    number = pl.col("fold").str.replace(r"[.,]0*$", "").cast(pl.Int64, strict=False)
+    size = pl.col("fold").str.replace(",", ".").cast(pl.Float64, strict=False)
+    number = pl.when(size == size.round()).then(size).cast(pl.Int64, strict=False)
     fault = (
         pl.when(account.is_null())
         .then(pl.lit("a role but no account; add the account or delete the row"))
@@ -98,9 +111,7 @@ def _checked(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.select("account", "role", number.alias("fold"), pl.col("row").cast(pl.Int64))
 
 
-def _usual_spelling(role: pl.Expr) -> pl.Expr:
-    """Roles that differ only in letter case are one, spelt as most rows spell it."""
+def _one_spelling(role: pl.Expr) -> pl.Expr:
+    """Roles that differ only in letter case are one, spelt with as few capitals as any row has."""
     bare = role.str.strip_chars_end(".。")
-    spellings = bare.value_counts()
-    most_used = spellings.struct[0].sort_by(spellings.struct[1], spellings.struct[0]).last()
-    return most_used.over(bare.str.to_lowercase())
+    return bare.max().over(bare.str.to_lowercase())

@@ -3,16 +3,11 @@
 This works on pieces of a large file, or on many small files at once, and leaves the text behind.
 """
 
-import re
-
 import polars as pl
 
-from upline.loaders.cells.amounts import Mark, read_amounts, scaled
+from upline.loaders.cells.amounts import read_amounts, scaled
 from upline.loaders.cells.currencies import currency_code, known_currency
 from upline.loaders.cells.text import (
-    PADDING,
-    fold,
-    folded,
     is_one_of,
     meaningful,
     mentions,
@@ -20,15 +15,14 @@ from upline.loaders.cells.text import (
     shown,
     trimmed,
 )
-from upline.loaders.cells.times import date_with_clock, is_unread, read_times
-from upline.loaders.frames import on_rows, optional, without_empty
+from upline.loaders.cells.times import is_unread, read_times
+from upline.loaders.frames import without_empty
 from upline.loaders.headers import MONEY, Header
 from upline.loaders.layouts import common
+from upline.loaders.odd_rows import judge_odd_rows
 from upline.loaders.parties import read_parties
 
 IN, OUT, NEUTRAL, UNKNOWN = 1, -1, 0, 2
-NOTE, TOTAL = "not a transaction", "a stated total"
-_CELLS = pl.col(r"^c\d+$")
 
 
 def read_rows(cells: pl.DataFrame, header: Header) -> pl.DataFrame:
@@ -36,22 +30,16 @@ def read_rows(cells: pl.DataFrame, header: Header) -> pl.DataFrame:
     times = _times(cells, header)
     rows = pl.concat([cells.select("file", "row"), times, *_amounts(cells, header)], how="horizontal")
     rows = rows.with_columns(*_keywords(cells, header), *cells.select(_texts(header)))
-    rows = _judge_odd_rows(cells, header, rows, is_unread(times))
+    unclear = rows["flag"].eq_missing(UNKNOWN) if "flag" in rows.columns else False
+    rows = judge_odd_rows(cells.with_columns(no_time=is_unread(times), unclear=unclear), header, rows)
     rows = read_parties(cells, header, rows)
     if "empty" in rows.columns:
         rows = rows.filter(~pl.col("empty").fill_null(False)).drop("empty")
     return without_empty(rows, keep=["file", "row", "time", "zoned", "precision", "own", "other", *MONEY])
 
 
-def _time_cells(header: Header) -> pl.Expr:
-    if header.has("time") and header.has("date"):
-        return date_with_clock(header.cell("date"), header.cell("time"))
-    field = "time" if header.has("time") else "date"
-    return pl.col(f"c{header.columns[field][0]}") if field in header.columns else header.cell(field)
-
-
 def _times(cells: pl.DataFrame, header: Header) -> pl.DataFrame:
-    times = read_times(cells.select(_time_cells(header)).to_series(), header.layout.time_format)
+    times = read_times(cells.select(header.time_cell()).to_series(), header.layout.time_format)
     return times.with_columns(zoned=True) if "utc" in (header.unit("time"), header.unit("date")) else times
 
 
@@ -109,86 +97,3 @@ def _texts(header: Header) -> list[pl.Expr]:
         joined = trimmed(pl.concat_str(parts, separator=" ", ignore_nulls=True)) if parts[1:] else parts[0]
         texts.append(joined.alias("memo"))
     return texts
-
-
-def _judge_odd_rows(
-    cells: pl.DataFrame, header: Header, rows: pl.DataFrame, no_time: pl.Series
-) -> pl.DataFrame:
-    """Tell titles, footers and empty rows from transactions that can't be read."""
-    money = [field for field in MONEY[:3] if header.has(field)]
-    unreadable = pl.any_horizontal(pl.col(f"{field}_mark") == Mark.UNREADABLE.value for field in money)
-    no_amount = rows.select(pl.all_horizontal(pl.col(money).is_null()) | unreadable).to_series()
-    odd = no_time | no_amount
-    if "overflow" in cells.columns:
-        odd |= cells["overflow"].is_not_null()
-    if "flag" in rows.columns:
-        odd |= rows["flag"].eq_missing(UNKNOWN)
-    if not odd.any():
-        return rows
-    texts = [trimmed(pl.col(name).cast(pl.String)) for name in cells.select(_CELLS).columns]
-    line = pl.concat_str(*texts, optional(cells, "overflow", pl.String), separator="\t", ignore_nulls=True)
-    amount = pl.concat_str([trimmed(header.cell(field)) for field in money], separator=" ", ignore_nulls=True)
-    cells = cells.with_columns(no_time=no_time, no_amount=no_amount, time=_time_cells(header).cast(pl.String))
-    note = _kind_of_note(line, amount, header)
-    verdicts = on_rows(
-        cells,
-        odd,
-        (line == "").alias("empty"),
-        note.cast(pl.Categorical).alias("note"),
-        pl.when(note.is_not_null()).then(line).alias("line"),
-        _fault(cells, amount, header).cast(pl.Categorical).alias("fault"),
-        pl.when(mentions(line, header.layout.vocabulary("no_record")))
-        .then(pl.lit("the bank replied that it has no record", pl.Categorical))
-        .alias("no_record"),
-    )
-    rows = rows.with_columns(verdicts)
-    return rows.with_columns(reply=pl.coalesce(optional(rows, "reply", pl.Categorical), "no_record")).drop(
-        "no_record"
-    )
-
-
-def _kind_of_note(line: pl.Expr, amount: pl.Expr, header: Header) -> pl.Expr:
-    def begins_with(*kinds: str) -> str:
-        words = "|".join(
-            re.escape(word).replace(r"\ ", " ") for k in kinds for word in header.layout.vocabulary(k)
-        )
-        return rf"(?:{words})s?(?:[^a-z]|$)"
-
-    no_time, time = pl.col("no_time"), trimmed(pl.col("time")).fill_null("")
-    undated = no_time & (~time.str.contains(r"\d") | line.str.starts_with(time))
-    names = [fold(header.names[at]) for found in header.columns.values() for at in found[:1]]
-    is_header = pl.all_horizontal(
-        folded(pl.col(f"c{found[0]}").cast(pl.String)).eq_missing(name)
-        for found, name in zip(header.columns.values(), names, strict=True)
-    )
-    # One cell with many separators in it is a row that was split wrongly.
-    is_text = ~line.str.contains(r"\t|[,;|].*[,;|].*[,;|]") & ~line.str.contains(r"^[\d .,:/+-]+$")
-    is_label = line.str.contains(r"^[^\t\d]*[:：]") & (line.str.count_matches("\t") * 2 <= len(header.names))
-    return (
-        pl.when(undated & line.str.contains(rf"(?i)^{begins_with('total')}"))
-        .then(pl.lit(TOTAL))
-        .when(
-            is_header
-            | (undated & line.str.contains(rf"(?i)^{begins_with('note')}"))
-            | ((amount == "") & line.str.contains(rf"(?i)(?:^|\t){begins_with('note')}"))
-            | (no_time & (is_text | (is_label & ~amount.str.contains(r"^[^:：]*\d"))))
-        )
-        .then(pl.lit(NOTE))
-    )
-
-
-def _fault(cells: pl.DataFrame, amount: pl.Expr, header: Header) -> pl.Expr:
-    time = pl.col("time").str.strip_chars(PADDING).fill_null("")
-    return (
-        pl.when(optional(cells, "overflow", pl.String).is_not_null())
-        .then(pl.lit("more cells than the header has; a separator within a cell needs quotes around it"))
-        .when(pl.col("no_time") & (time == ""))
-        .then(pl.lit("no time"))
-        .when("no_time")
-        .then(pl.format("unreadable time {}", shown(time)))
-        .when(amount == "")
-        .then(pl.lit("no amount"))
-        .when("no_amount")
-        .then(pl.format("unreadable amount {}", shown(amount)))
-        .otherwise(pl.format("the direction {} is neither in nor out", shown(header.cell("direction"))))
-    )

@@ -9,8 +9,8 @@ import polars as pl
 from upline.loaders.formats.sheet import Sheet
 from upline.loaders.frames import optional
 from upline.loaders.headers import Header
+from upline.loaders.odd_rows import TOTAL
 from upline.loaders.postings import SKIPPED, stated_patterns
-from upline.loaders.rows import TOTAL
 
 
 def stated_in(sheet: Sheet, header_row: int, header: Header) -> dict[str, str]:
@@ -27,9 +27,7 @@ def disagreements(
     rows: pl.DataFrame, header: Header, stated: Mapping[int, Mapping[str, str]]
 ) -> Iterator[tuple[int, str]]:
     """(file, warning) for each stated count or total that the rows don't bear out."""
-    notes = rows.filter(
-        optional(rows, "verdict", pl.Categorical).eq_missing(SKIPPED) & pl.col("row").is_not_null()
-    )
+    notes = rows.filter(optional(rows, "verdict", pl.Categorical).eq_missing(SKIPPED))
     footers = {file: of_file for (file,), of_file in notes.group_by("file")}
     claiming = [file for file, facts in stated.items() if facts.keys() & {"rows", "paid_in", "paid_out"}]
     for (file,), of_file in rows.filter(pl.col("file").is_in([*claiming, *footers])).group_by("file"):
@@ -44,7 +42,7 @@ def _check(read: pl.DataFrame, footer: pl.DataFrame, facts: Mapping[str, str]) -
     if facts.get("rows", "").isdecimal() and int(facts["rows"]) != len(read):
         yield f"it states {int(facts['rows']):,} rows, but holds {len(read):,}"
     # Banks differ on whether their totals include payments that failed.
-    counted = read.filter(optional(read, "verdict", pl.Categorical).is_null() & pl.col("row").is_not_null())
+    counted = read.filter(optional(read, "verdict", pl.Categorical).is_null())
     sums = [_in_and_out(read), _in_and_out(counted)]
     for side, (fact, words) in enumerate({"paid_in": "in", "paid_out": "out"}.items()):
         if (total := _number(facts.get(fact))) is not None and not any(_agree(total, s[side]) for s in sums):

@@ -13,11 +13,11 @@ _CASELESS = r"(?i)^(?:0x[0-9a-f]+|[0-9a-f]{40}|bc1[0-9a-z]{25,}|\S+@\S+\.\w+)$"
 
 def account_number(cells: pl.Expr) -> pl.Expr:
     """The number without what spreadsheets and people put around it, or null for a blank."""
-    text = cells.str.normalize("NFKC").str.strip_chars(PADDING)
+    text = cells.str.normalize("NFKC").str.replace_all(r"[\x00-\x1f]", "").str.strip_chars(PADDING)
     text = meaningful(text.str.replace(r'^="(.*)"$', "$1").str.strip_chars_start("'`’:"))
     return (
-        pl.when(text.str.contains(r"^\d{3,6}(?: \d{3,6})+(?: \d{1,2})?$|^\d{1,3}(?:,\d{3})+$"))
-        .then(text.str.replace_all("[ ,]", ""))
+        pl.when(text.str.contains(r"^\d{3,6}(?: \d{3,6})+(?: \d{1,2})?$|^[1-9]\d{0,2}(?:[ ,.]\d{3})+$"))
+        .then(text.str.replace_all("[ ,.]", ""))
         .when(text.str.contains(_CASELESS))
         .then(text.str.to_lowercase())
         .when(text.str.contains(_IBAN) & (text.str.count_matches(r"\d") >= 10))

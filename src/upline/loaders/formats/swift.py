@@ -10,6 +10,8 @@ from upline.errors import InputError
 from upline.loaders.formats.entries import Entry, Statement, sheets_of
 from upline.loaders.formats.sheet import Sheet
 
+_DETAILS = ("posting_text", "purpose", "end_to_end_reference", "transaction_details", "extra_details")
+
 
 def read_mt940(text: str) -> list[Sheet]:
     # The library keeps one account and one pair of balances, so it gets one message at a time.
@@ -49,7 +51,7 @@ def _balance(data: dict[str, Any], end: str) -> Any:
 
 def _entry(data: dict[str, Any]) -> Entry:
     account, bank = data.get("applicant_iban"), data.get("applicant_bin")
-    details = [data.get(key) for key in ("posting_text", "purpose", "transaction_details", "extra_details")]
+    details = [data.get(key) for key in _DETAILS]
     references = [data.get(key) for key in ("bank_reference", "customer_reference")]
     return Entry(
         booked=(data.get("guessed_entry_date") or data["date"]).isoformat(),

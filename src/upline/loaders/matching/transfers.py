@@ -1,12 +1,12 @@
 """Makes one transfer of the rows that describe it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
 
 from upline.loaders.cells.spellings import Precision
-from upline.loaders.frames import on_rows, without_empty
+from upline.loaders.frames import on_rows
 from upline.loaders.matching.context import Context
 from upline.loaders.matching.joining import VIEWS
 from upline.loaders.matching.links import NONE
@@ -66,36 +66,44 @@ def from_statements(joined: pl.DataFrame, live: pl.DataFrame, size: int) -> pl.D
     """`id` is the row that the transfer is cited by: the first of its views that has a time of day."""
     position = np.zeros(size, np.uint32)
     position[live["id"].to_numpy()] = np.arange(len(live))
-    at = without_empty(joined).select(
-        pl.lit(pl.Series(position)).gather(pl.col(v)).alias(v) for v in VIEWS if joined[v].count()
+    at = {view: pl.Series(position).gather(joined[view]) for view in VIEWS if joined[view].count()}
+    timed = [pl.when(live["precision"].gather(rows) < Precision.DAY).then(rows) for rows in at.values()]
+    cited = pl.select(pl.coalesce(*timed, *at.values())).to_series()
+    transfers = live.select("id", "amount", "currency", _TIMESTAMP, "file", "row")[cited]
+    texts = [_first_said(live[name], at.values()) for name in _TEXTS if name in live.columns]
+    payer = _one_end(
+        live, "source", [at.get("paid_by_card"), at.get("paid")], at.get("listed"), at.get("received")
     )
+    payee = _one_end(
+        live, "target", [at.get("received_on_card"), at.get("received")], at.get("listed"), at.get("paid")
+    )
+    return transfers.with_columns(*payer, *payee, *texts)
 
-    def seen(column: str, views: Iterable[str]) -> list[pl.Expr]:
-        shown = live.get_column(column, default=None)
-        return [] if shown is None else [pl.lit(shown).gather(pl.col(v)) for v in views if v in at.columns]
 
-    def end(view: str, card: str, opposite: str) -> dict[str, list[pl.Expr]]:
-        role = "source" if view == "paid" else "target"
-        in_list = [pl.lit(_named_end(live, role)).gather(pl.col("listed"))] if "listed" in at.columns else []
-        holder = pl.coalesce(*(v for v in (card, view) if v in at.columns), pl.lit(None, pl.UInt32))
-        of_holder = {
-            name: [pl.lit(live[name]).gather(holder)] for name in ("balance", "place") if name in live.columns
-        }
-        return {
-            role: [*seen("own", [card, view]), *in_list, *seen("endpoint", [opposite])],
-            f"{role}_balance": of_holder.get("balance", []),
-            f"{role}_order": [place.cast(pl.Int64) for place in of_holder.get("place", [])],
-        }
+def _first_said(column: pl.Series, views: Iterable[pl.Series | None]) -> pl.Series:
+    """The column's value in the first of these views that has one."""
+    said = [column.gather(rows) for rows in views if rows is not None]
+    return pl.select(pl.coalesce(*said, pl.lit(None, column.dtype)).alias(column.name)).to_series()
 
-    timed = [
-        pl.when(p < Precision.DAY.value).then(v)
-        for p, v in zip(seen("precision", VIEWS), at.columns, strict=True)
-    ]
-    cited = at.select(pl.coalesce(*timed, *at.columns)).to_series()
-    columns = end("paid", "paid_by_card", "received") | end("received", "received_on_card", "paid")
-    columns |= {name: seen(name, VIEWS) for name in _TEXTS}
-    found = at.select(pl.coalesce(choices).alias(name) for name, choices in columns.items() if choices)
-    return live.select("id", "amount", "currency", _TIMESTAMP, "file", "row")[cited].hstack(found)
+
+def _one_end(
+    live: pl.DataFrame,
+    role: str,
+    own: list[pl.Series | None],
+    listed: pl.Series | None,
+    opposite: pl.Series | None,
+) -> Iterator[pl.Expr]:
+    """An account's own statement says best who it is, then a list, then the other party's statement."""
+    holder = _first_said(pl.int_range(len(live), dtype=pl.UInt32, eager=True), own)
+    in_list = [] if listed is None else [_named_end(live, role).gather(listed)]
+    by_other = [] if opposite is None else [live["endpoint"].gather(opposite)]
+    if not holder.count():
+        yield pl.coalesce(*in_list, *by_other).alias(role)
+        return
+    yield pl.coalesce(live["own"].gather(holder), *in_list, *by_other).alias(role)
+    for column, name in (("balance", f"{role}_balance"), ("place", f"{role}_order")):
+        if column in live.columns:
+            yield pl.lit(live[column].gather(holder).cast(DETAILS[name])).alias(name)
 
 
 def _named_end(live: pl.DataFrame, role: str) -> pl.Series:

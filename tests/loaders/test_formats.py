@@ -1,0 +1,142 @@
+"""Workbooks, archives, camt.053 and MT940, and files that can't be read."""
+
+import gzip
+import io
+import zipfile
+from datetime import datetime
+
+import pytest
+import xlsxwriter
+
+from tests.loaders.desk import LIST
+from upline.loaders import sources
+
+ROW = LIST + "A,B,1,2024-01-01\n"
+
+
+def zipped(**members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def workbook(**sheets):
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"default_date_format": "dd/mm/yy hh:mm"}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for at, row in enumerate(rows, 2):
+                sheet.write_row(at, 1, row)
+    return buffer.getvalue()
+
+
+def test_every_sheet_of_a_workbook_is_read(read):
+    header, time = LIST.strip().split(","), datetime(2024, 2, 1, 9, 30, 5)
+    found = read(
+        workbook(
+            cover=[["Prepared for the inquiry"]],
+            one=[header, ["6222021234567890123", 12, 1.234, time], [6222021234567890123, 12, 5, time]],
+            two=[header, ["007", "B", 0.1 + 0.2, time]],
+        )
+    )
+    assert found.flows == [("007", "B", "0.3"), ("6222021234567890123", "12", "1.234")]
+    assert set(found.times) == {"2024-02-01 09:30:05"}
+    assert "lost its digits" in found.reasons("rejected")[5]
+    assert (found.reader.passed_over, found.reader.refusals) == (["0.csv [cover]"], [])
+
+
+def test_archives_within_archives(read):
+    inner = zipped(**{"b.csv.gz": gzip.compress(ROW.replace("A,", "C,").encode()), "scan.pdf": "%PDF-1.7"})
+    found = read(zipped(**{"x/a.csv": ROW, "x/inner.zip": inner, "__MACOSX/._a.csv": "\0"}))
+    assert [e.name for e in found.context.exhibits.values()] == [
+        "0.csv/x/a.csv",
+        "0.csv/x/inner.zip/b.csv.gz",
+    ]
+    assert found.refusal.startswith("0.csv/x/inner.zip/scan.pdf: it is a PDF")
+
+
+def encrypted_zip():
+    content = bytearray(zipped(a=ROW))
+    content[content.index(b"PK\x01\x02") + 8] |= 1
+    return bytes(content)
+
+
+UNREADABLE = {
+    "it is encrypted. Unpack": encrypted_zip(),
+    "it is encrypted. Open": b"\xd0\xcf\x11\xe0" + bytes(600) + "EncryptedPackage".encode("utf-16-le"),
+    "can't be unpacked": zipped(a=ROW)[:-30],
+    "nests archives": zipped(a=zipped(a=zipped(a=zipped(a=ROW)))),
+    "times its size": gzip.compress(bytes(3_000_000)),
+    "isn't a readable workbook": zipped(**{"[Content_Types].xml": "x"}),
+    "isn't a readable Parquet": b"PAR1 cut short",
+    "document type or entities": '<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>',
+    "XML nests more": "<a>" * 100 + "</a>" * 100,
+    "XML is damaged": "<Document><Stmt>",
+    "web page": "<html><table></table></html>",
+    "damaged field": ":20:X\n:25:123456\n:60F:C240101EUR1,\n:61:nonsense\n",
+}
+
+
+@pytest.mark.parametrize("message", UNREADABLE)
+def test_an_unreadable_file_is_named_and_stops_no_other(read, monkeypatch, message):
+    monkeypatch.setattr(sources, "SMALL_BYTES", 1_000_000)
+    monkeypatch.setattr(sources, "MAX_RATIO", 100)
+    found = read(UNREADABLE[message], ROW)
+    assert message in found.refusal
+    assert found.flows == [("A", "B", "1")]
+
+
+OWN, ONE, TWO = "NL00TEST0000000001", "NL00TEST0000000002", "NL00TEST0000000003"
+
+
+def balance(code, amount):
+    kind = f"<Tp><CdOrPrtry><Cd>{code}</Cd></CdOrPrtry></Tp>"
+    return f'<Bal>{kind}<Amt Ccy="EUR">{amount}</Amt><CdtDbtInd>CRDT</CdtDbtInd><Dt><Dt>2024-03-05</Dt></Dt></Bal>'
+
+
+def entry(amount, side, details="", status="BOOK"):
+    return (
+        f'<Ntry><Amt Ccy="EUR">{amount}</Amt><CdtDbtInd>{side}</CdtDbtInd><Sts><Cd>{status}</Cd></Sts>'
+        f"<BookgDt><Dt>2024-03-05</Dt></BookgDt><NtryDtls>{details}</NtryDtls></Ntry>"
+    )
+
+
+def part(amount, payee):
+    parties = f"<Cdtr><Pty><Nm>Payee</Nm></Pty></Cdtr><CdtrAcct><Id><IBAN>{payee}</IBAN></Id></CdtrAcct>"
+    return f'<TxDtls><Amt Ccy="EUR">{amount}</Amt><RltdPties>{parties}</RltdPties></TxDtls>'
+
+
+def camt(closing):
+    entries = (
+        entry("30.50", "DBIT", part(10, ONE) + part(20, TWO))
+        + entry(5, "CRDT", part(5, OWN))
+        + entry(9, "DBIT", status="PDNG")
+    )
+    return (
+        '<Document xmlns="urn:iso:std:iso:20022:tech:xsd:camt.053.001.08"><BkToCstmrStmt><Stmt><Id>S1</Id>'
+        f"<Acct><Id><IBAN>{OWN}</IBAN></Id></Acct>{balance('OPBD', 100)}{balance('CLBD', closing)}{entries}"
+        "</Stmt></BkToCstmrStmt></Document>"
+    )
+
+
+def test_a_camt_batch_splits_into_its_parts_and_a_fee(read):
+    found = read(camt("74.50"))
+    assert found.flows == [
+        (OWN, f"{OWN}:unnamed", "0.5"),
+        (OWN, ONE, "10"),
+        (OWN, TWO, "20"),
+        (f"{OWN}:unnamed", OWN, "5"),
+    ]
+    assert (found.outcomes["excluded"], found.exhibit.warnings) == (1, [])
+    assert "leave 0.50 of its closing balance unexplained" in read(camt("75.00")).exhibit.warnings[0]
+
+
+def test_mt940_counts_a_reversed_credit_as_money_out(read):
+    message = ":20:S{0}\n:25:{1}\n:28C:{0}\n:60F:C240304EUR{2},\n{3}:62F:C240305EUR{4},\n-\n"
+    paid = f":61:2403050305D30,NTRFNONREF//B1\n:86:177?00TRANSFER?20Rent?31{ONE}?32Payee\n:61:2403050305RC4,NMSCNONREF\n"
+    received = f":61:2403050305C30,NTRFNONREF//B2\n:86:166?00CREDIT?20Rent?31{OWN}?32Payer\n"
+    found = read(message.format(1, OWN, 100, paid, 66) + message.format(2, ONE, 0, received, 30))
+    assert found.flows == [(OWN, f"{OWN}:unnamed", "4"), (OWN, ONE, "30")]
+    assert not any(exhibit.warnings for exhibit in found.context.exhibits.values())
