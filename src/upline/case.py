@@ -2,9 +2,11 @@
 
 from upline.api.analysis import Analysis
 from upline.api.evidence import Evidence
+from upline.api.exports import Exporting
 from upline.api.labels import Labelling
 from upline.api.main_job import MainJob
 from upline.api.notes import Noting
+from upline.api.papers import Papers
 from upline.api.query import Querying
 from upline.api.queue import Queueing
 
@@ -14,9 +16,11 @@ class Case(
     Evidence,
     Labelling,
     Analysis,
+    Exporting,
     Querying,
     Queueing,
     Noting,
+    Papers,
 ):
     """An investigation: a folder with its evidence and its own Neo4j database.
 

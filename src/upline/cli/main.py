@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from upline.cli import analysis, cases, evidence, labels, main_job, query, queue
+from upline.cli import analysis, cases, evidence, exports, investigation, labels, main_job, model, papers, query, queue, simulate
 from upline.cli.output import say
 from upline.cli.watching import Bars, Notices
 from upline.errors import UplineError
@@ -25,7 +25,12 @@ for topic in (
     evidence,
     labels,
     analysis,
+    model,
+    papers,
     query,
+    investigation,
+    exports,
+    simulate,
     queue,
 ):
     app.add_typer(topic.commands)

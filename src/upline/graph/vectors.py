@@ -26,10 +26,12 @@ def write(tx: Transaction, state: State, origin: str, ids: list[str], vectors: "
         )
 
 
-def origin(graph: Graph, state: State) -> str | None:
-    """Where the accounts' vectors came from, unless there are none for the present transfers."""
-    revision, _, noted = (blobs.get(graph, _STAMP) or b"").decode().partition(" ")
-    return noted if revision == _revision(state) else None
+def are_current(graph: Graph, state: State) -> bool:
+    return _stamp(graph)[0] == _revision(state)
+
+
+def origin(graph: Graph) -> str:
+    return _stamp(graph)[2]
 
 
 def most_similar(graph: Graph, account: str, limit: int) -> list[Row]:
@@ -48,3 +50,7 @@ def most_similar(graph: Graph, account: str, limit: int) -> list[Row]:
 
 def _revision(state: State) -> str:
     return f"{state.revision}.{state.loads_begun}"
+
+
+def _stamp(graph: Graph) -> tuple[str, str, str]:
+    return (blobs.get(graph, _STAMP) or b"").decode().partition(" ")

@@ -17,12 +17,17 @@ MOST_BATCHES = 32
 
 def prepare_vectors(view: View, seed: int) -> None:
     """Learn the vectors unless that is done, and put them on the accounts."""
-    origin = shelf_name(seed)
-    if vectors.origin(view.graph, view.state) == origin:
+    origin = origin_of(view.state.revision, seed)
+    if vectors.are_current(view.graph, view.state) and vectors.origin(view.graph) == origin:
         return
     learned, ids = shelved_vectors(view, seed), view.case.accounts.ids.to_list()
     with stage("Writing vectors"):
         view.graph.at_once(lambda tx: vectors.write(tx, view.state, origin, ids, directions(learned)))
+
+
+def origin_of(revision: int, seed: int) -> str:
+    """Vectors can be compared only with others of the same origin."""
+    return f"{shelf_name(seed)} at revision {revision}"
 
 
 def shelved_vectors(view: View, seed: int) -> Arrays:

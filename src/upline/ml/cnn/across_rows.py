@@ -57,7 +57,7 @@ class AcrossRows(nn.Module):
 
 
 def _strongest(terms: Tensor, covered: Tensor) -> Tensor:
-    """From the terms covered (matrix, place, row), those at each kernel's best place (matrix, row, kernel)."""
+    """Of the terms covered (matrix, place, row), those at the best places (matrix, row, kernel)."""
     count, places, height = covered.shape
     responses = functional.embedding_bag(covered.flatten(0, 1), terms, mode="sum").view(count, 1, places, -1)
     _, best = functional.max_pool2d(responses.permute(0, 3, 1, 2), (1, places), return_indices=True)

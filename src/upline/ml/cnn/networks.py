@@ -1,4 +1,4 @@
-"""The two networks, at the paper's sizes. With `bfloat16`, training does its large products in that precision."""
+"""The two networks, at the paper's sizes. `bfloat16` speeds up the large products in training."""
 
 import torch
 from torch import Tensor, nn

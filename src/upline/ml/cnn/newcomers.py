@@ -10,6 +10,7 @@ from upline.ml.cnn.matrices import Matrices, Rows, neighbours
 from upline.ml.cnn.models import Convolutional
 from upline.ml.inputs import Arrays
 from upline.ml.model import Prediction
+from upline.ml.registry import model_named
 from upline.ml.walks.vectors import place_new_accounts
 
 
@@ -20,12 +21,14 @@ class Newcomers:
     prediction: Prediction
 
 
-def score_newcomers(kind: type[Convolutional], learned: Arrays, ledger: Ledger, seed: int) -> Newcomers:
-    """`learned` is from a model of this kind and seed, fitted when the ledger was smaller."""
+def score_newcomers(name: str, learned: Arrays, ledger: Ledger, seed: int) -> Newcomers:
+    """`learned` is from the model with this name and seed, fitted when the ledger was smaller."""
     position_now = ledger.accounts.positions(pl.Series(learned["ids"]))
     position_then = np.full(len(ledger.accounts), -1)
     position_then[position_now[position_now >= 0]] = np.flatnonzero(position_now >= 0)
     new = np.flatnonzero(position_then < 0)
+    kind = model_named(name)
+    assert issubclass(kind, Convolutional)
     model, vectors = kind.restored(learned, seed), place_new_accounts(ledger, learned, position_then, seed)
     matrices = Matrices(Rows.of(ledger, vectors, model.unit), neighbours(ledger, vectors, new))
     return Newcomers(new, vectors[new], model.score(matrices))

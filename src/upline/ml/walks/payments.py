@@ -47,7 +47,7 @@ class Neighbourhoods:
     """Fetches payments as walks come to need them, and never an account's twice."""
 
     def __init__(self, accounts: int, pull: Callable[[np.ndarray], np.ndarray]) -> None:
-        """`pull` gives all the payments of the accounts asked for, and perhaps of others, in order of rank."""
+        """`pull` gives all payments of the accounts asked for, and perhaps of others, in order of rank."""
         self._pull = pull
         self._is_held = np.zeros(accounts, bool)
         self._held = np.empty(0, PAYMENT)

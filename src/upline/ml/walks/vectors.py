@@ -57,7 +57,7 @@ def place_new_accounts(ledger: Ledger, learned: Arrays, position_then: np.ndarra
 
 
 def directions(learned: Arrays, vectors: np.ndarray | None = None) -> np.ndarray:
-    """Centred and of length 1. Raw, a vector's length mostly tells how often the account was walked through."""
+    """Centred and of length 1. A raw length mostly tells how often walks met the account."""
     centred = (learned["vectors"] if vectors is None else vectors) - learned["vectors"].mean(axis=0)
     return centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(min=1e-12)
 
