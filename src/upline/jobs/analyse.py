@@ -3,47 +3,126 @@
 import json
 import logging
 import secrets
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from upline.errors import CaseError
 from upline.gds_jobs import centralities
-from upline.graph import leases, runs
+from upline.graph import leases, reasons, runs
 from upline.graph.database import Graph, Row
 from upline.graph.ledger_reads import StoredAccounts
 from upline.graph.shelf import GraphShelf
 from upline.graph.state import State
-from upline.jobs.case_graph import case_graph, case_labels
+from upline.jobs.pieces import View
 from upline.jobs.settled import settled
 from upline.jobs.workspace import Workspace
-from upline.ml.inputs import Labels
+from upline.ml.inputs import Accounts
 from upline.ml.model import Prediction
 from upline.ml.registry import model_named
-from upline.ml.scoring import score_accounts
+from upline.ml.scoring import Scored, score_accounts, scored_by
+from upline.ml.trust import trust
 from upline.progress import stage
 
 log = logging.getLogger("upline")
+TRIES = 3
 
 
 def analyse(workspace: Workspace, model: str, seed: int, author: str) -> Row:
     """Returns the run."""
+    if (learner := model_named(model)).fewest_roles:
+        learner.require(View(workspace.graph, settled(workspace)).labels)
+    return _run(workspace, lambda view: _learn(view, model, seed), model, seed, author)
+
+
+def train(workspace: Workspace, model: str, seed: int) -> Row:
+    """The learning half of `analyse`. Its outcome waits for `predict`, and nothing is published."""
+    view = View(workspace.graph, settled(workspace))
+    scored = _learn(view, model, seed)
+    view.case.shelf[_trained(view.state, model, seed)] = scored.to_arrays()
+    return {"model": model, "seed": seed, "labels": len(view.labels), "roles": list(scored.prediction.roles)}
+
+
+def predict(workspace: Workspace, model: str, seed: int, author: str) -> Row:
+    """Publishes what `train` left."""
+
+    def trained(view: View) -> Scored:
+        if (arrays := view.case.shelf.get(_trained(view.state, model, seed))) is None:
+            raise CaseError(
+                f"The model {model} hasn't been trained with seed {seed} on today's transfers and labels. "
+                "Train it first, or run `upline analyse`."
+            )
+        return Scored.from_arrays(arrays)
+
+    return _run(workspace, trained, model, seed, author)
+
+
+def analyse_with_saved(workspace: Workspace, path: Path, author: str) -> Row:
+    """With a model that `save_model` made on another case."""
+    from upline.ml.auto.model import Portable
+
+    fitted = Portable.read(path)
+    return _run(
+        workspace,
+        lambda view: scored_by(fitted, view.case, np.arange(len(view.case.accounts))),
+        path.name,
+        0,
+        author,
+    )
+
+
+def _trained(state: State, model: str, seed: int) -> str:
+    return f"trained/{state.label_revision}/{model}/{seed}"
+
+
+def _learn(view: View, model: str, seed: int) -> Scored:
     learner = model_named(model)
+    learner.require(view.labels)
+    if learner.walks:
+        from upline.jobs.walks import prepare_vectors
+
+        prepare_vectors(view, seed)
+    return score_accounts(learner, view.case, view.labels, seed)
+
+
+def _run(workspace: Workspace, score: Callable[[View], Scored], model: str, seed: int, author: str) -> Row:
+    run = {"id": secrets.token_hex(6), "model": model, "seed": seed, "author": author}
     with leases.hold(workspace.graph, "analysis") as graph:
-        seen = settled(workspace)
-        case = case_graph(graph, seen)
-        assert isinstance(case.accounts, StoredAccounts)
-        labels = case_labels(graph, case)
-        prediction = score_accounts(learner, case, labels, seed)
-        properties = _role_properties(prediction, case.accounts)
-        if not _measures_are_on_accounts(graph, seen):
-            properties |= {name: values.tolist() for name, values in case.centralities.items()}
-        run = {"id": secrets.token_hex(6), "model": model, "seed": seed, "author": author}
-        run["details"] = json.dumps(_details(prediction, properties, labels))
-        with stage("Writing roles"):
-            runs.publish(graph, seen, run, case.accounts.nodes.tolist(), properties)
-        GraphShelf(graph, seen).clear_older()
-        return runs.current_run(graph) or {}
+        for tries_left in reversed(range(TRIES)):
+            try:
+                _score_and_publish(View(graph, settled(workspace)), score, run)
+                break
+            except runs.CaseChangedError:
+                if not tries_left:
+                    raise
+                log.info("The transfers changed during the analysis, so it starts again.")
+        return runs.required_run(graph)
+
+
+def _score_and_publish(view: View, score: Callable[[View], Scored], run: Row) -> None:
+    case, accounts = view.case, view.case.accounts
+    assert isinstance(accounts, StoredAccounts)
+    is_measured = _measures_are_on_accounts(view.graph, view.state)
+    # GDS works in the database's process, so learning goes on beside it.
+    with ThreadPoolExecutor(1) as beside:
+        measures = beside.submit(copy_context().run, lambda: {} if is_measured else case.centralities)
+        scored = score(view)
+        stored = _packed_reasons(run["id"], scored, accounts)
+        properties = role_properties(scored.prediction, accounts)
+        properties |= {name: values.tolist() for name, values in measures.result().items()}
+    run = run | {"details": json.dumps(_details(scored, view))}
+    with stage("Writing roles"):
+        runs.publish(view.graph, view.state, run, accounts.nodes.tolist(), properties, stored)
+    if scored.learned is not None:
+        from upline.jobs.newcomers import keep_network
+
+        keep_network(view.graph, run["id"], scored.learned)
+    GraphShelf(view.graph, view.state).clear_older()
 
 
 def _measures_are_on_accounts(graph: Graph, seen: State) -> bool:
@@ -51,28 +130,38 @@ def _measures_are_on_accounts(graph: Graph, seen: State) -> bool:
     return previous is not None and previous["revision"] == seen.revision
 
 
-def _role_properties(prediction: Prediction, accounts: StoredAccounts) -> dict[str, list[Any]]:
-    scored = prediction.likeliest >= 0
-    role = np.array(prediction.roles, object)[prediction.likeliest]
+def _packed_reasons(run: str, scored: Scored, accounts: Accounts) -> dict[str, bytes]:
+    if (told := scored.reasons) is None:
+        return {}
+    starts = range(0, len(accounts), reasons.BLOCK)
+    blocks = (told.take(slice(start, start + reasons.BLOCK)).to_arrays() for start in starts)
+    return reasons.packed(run, accounts.ids.to_list(), blocks)
+
+
+def _named(prediction: Prediction, accounts: Accounts) -> np.ndarray:
+    return np.where(prediction.supported & accounts.can_be_suspect, prediction.likeliest, -1)
+
+
+def role_properties(prediction: Prediction, accounts: Accounts) -> dict[str, list[Any]]:
+    scored, role = prediction.likeliest >= 0, np.array([*prediction.roles, None], object)
     score = prediction.scores[np.arange(len(accounts)), prediction.likeliest].astype(object)
     return {
-        "likeliest_role": np.where(scored, role, None).tolist(),
-        "predicted_role": np.where(
-            scored & prediction.supported & accounts.can_be_suspect, role, None
-        ).tolist(),
+        "likeliest_role": role[prediction.likeliest].tolist(),
+        "predicted_role": role[_named(prediction, accounts)].tolist(),
         "role_score": np.where(scored, score, None).tolist(),
         "role_scores": [s if ok else None for s, ok in zip(prediction.scores.tolist(), scored, strict=True)],
     }
 
 
-def _details(prediction: Prediction, properties: dict[str, list[Any]], labels: Labels) -> Row:
-    estimated = centralities.is_estimated(len(prediction.likeliest))
+def _details(scored: Scored, view: View) -> Row:
+    prediction, named = scored.prediction, _named(scored.prediction, view.case.accounts)
+    estimated = centralities.is_estimated(len(named))
     if estimated:
         log.info("Betweenness is estimated from %d starting accounts.", centralities.SAMPLED_SOURCES)
-    return {
+    return trust(prediction, named, view.labels, scored.basis) | {
         "roles": prediction.roles,
-        "predicted": {role: properties["predicted_role"].count(role) for role in prediction.roles},
-        "labels": len(labels),
+        "predicted": {role: int((named == column).sum()) for column, role in enumerate(prediction.roles)},
+        "labels": len(view.labels),
         "betweenness": "estimated" if estimated else "exact",
         "versions": {name: version(name) for name in ("upline", "numpy", "scikit-learn", "graphdatascience")},
     }

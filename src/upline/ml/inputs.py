@@ -1,9 +1,9 @@
 """What a model may see of a case: its transfers, its network measures, and training labels."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import polars as pl
@@ -11,6 +11,7 @@ import polars as pl
 from upline.ledger.arrays import Accounts, Ledger
 
 Arrays = dict[str, np.ndarray]
+T = TypeVar("T")
 
 
 class Shelf(Protocol):
@@ -30,14 +31,23 @@ class CaseGraph:
     # in_degree, out_degree, degree, betweenness and closeness: one value per account.
     read_centralities: Callable[[], Arrays]
     shelf: Shelf = field(default_factory=dict)
+    _results: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+    _locks: dict[str, threading.Lock] = field(default_factory=dict, init=False, repr=False)
 
-    @cached_property
+    @property
     def ledger(self) -> Ledger:
-        return self.read_ledger()
+        return self.once("ledger", self.read_ledger)
 
-    @cached_property
+    @property
     def centralities(self) -> Arrays:
-        return self.read_centralities()
+        return self.once("centralities", self.read_centralities)
+
+    def once(self, name: str, compute: Callable[[], T]) -> T:
+        """Remembered in memory. Threads that ask for the same name wait for the first."""
+        with self._locks.setdefault(name, threading.Lock()):
+            if name not in self._results:
+                self._results[name] = compute()
+            return self._results[name]
 
     def kept(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
         """Arrays that depend on the transfers alone. Change `name` whenever their meaning changes."""
@@ -77,3 +87,9 @@ class Labels:
         return Labels(
             self.roles, self.accounts[which], self.first[which], self.holds[which], self.folds[which]
         )
+
+    def of_present_roles(self) -> "Labels":
+        """The same entries, without the roles that have no example."""
+        present = np.flatnonzero(self.holds.any(axis=0))
+        roles, first = tuple(self.roles[role] for role in present), np.searchsorted(present, self.first)
+        return Labels(roles, self.accounts, first, self.holds[:, present], self.folds)

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from upline.ml.model import Model
 
 MODELS = {
-    "auto": "upline.ml.baselines:Forest",
+    "auto": "upline.ml.auto.model:Auto",
+    "portable": "upline.ml.auto.model:Portable",
     "ec4prr": "upline.ml.baselines:EC4PRR",
     "naive-bayes": "upline.ml.baselines:NaiveBayes",
     "svm": "upline.ml.baselines:SVM",

@@ -1,0 +1,1 @@
+"""The default model: boosted trees on flow features, with or without labels."""
