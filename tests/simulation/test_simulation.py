@@ -116,3 +116,22 @@ def test_seized_statements_hold_every_transfer_and_their_balances_run(tmp_path):
 def test_impossible_scenarios_are_refused(wrong):
     with pytest.raises(InputError):
         replace(preset("demo"), **wrong)
+
+
+def test_the_command_writes_a_case_and_overwrites_nothing(upline, tmp_path):
+    command = (
+        "simulate",
+        tmp_path,
+        "--kind",
+        "pyramid",
+        "--accounts",
+        100,
+        "--transfers",
+        900,
+        "--format",
+        "json",
+    )
+    assert upline(*command).rows[0]["kind"] == "pyramid"
+    assert len(pl.read_csv(tmp_path / "transfers.csv")) == 900
+    assert len(pl.read_csv(tmp_path / "truth/tree.csv")) == 100
+    assert "holds other files" in upline(*command).err

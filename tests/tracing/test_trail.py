@@ -171,7 +171,7 @@ def test_traced_money_is_conserved(ledger, method, backward, start):
     )
     for trail in trails:
         assert (trail.carried >= 0).all()
-        assert (trail.carried.sum(axis=1) <= trail.ledger.amount * (1 + 1e-9)).all()
+        assert (trail.carried.sum(axis=1) / trail.unit <= trail.ledger.amount * (1 + 1e-9)).all()
 
 
 @quick
@@ -181,7 +181,7 @@ def test_no_account_passes_on_money_before_it_has_it(ledger, method):
     has = np.zeros(len(ledger.accounts))
     has[trail.starts] = 100
     for payer, payee, money in zip(
-        trail.ledger.source, trail.ledger.target, trail.carried[:, 0], strict=True
+        trail.ledger.source, trail.ledger.target, trail.carried[:, 0] / trail.unit, strict=True
     ):
         has[payer] -= money
         has[payee] += money
@@ -193,4 +193,4 @@ def test_no_account_passes_on_money_before_it_has_it(ledger, method):
 def test_backward_agrees_with_forward(ledger, method):
     reached = holds(ledger, only(ledger, 0), method).get("Z", 0)
     (trail,) = follow(ledger, only(ledger, len(ledger) - 1), method, backward=True)
-    assert trail.carried[-1, 0] == pytest.approx(reached, abs=1e-6)
+    assert trail.carried[-1, 0] / trail.unit == pytest.approx(reached, abs=1e-6)

@@ -6,7 +6,20 @@ import sys
 
 import typer
 
-from upline.cli import analysis, cases, evidence, exports, investigation, labels, main_job, model, papers, query, queue, simulate
+from upline.cli import (
+    analysis,
+    cases,
+    evidence,
+    exports,
+    investigation,
+    labels,
+    main_job,
+    model,
+    papers,
+    query,
+    queue,
+    simulate,
+)
 from upline.cli.output import say
 from upline.cli.watching import Bars, Notices
 from upline.errors import UplineError

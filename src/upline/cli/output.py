@@ -1,28 +1,23 @@
 """Shows a result as a table for people, or as CSV or JSON for programs."""
 
-import csv
-import json
-import math
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from datetime import date, time
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from upline.cli.options import Format
+from upline.reports.cells import as_json, plain_rows, write_csv_rows
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _SHARES = re.compile(r"score|precision|recall|f1")
 
 
 def show(table: "pd.DataFrame", format: Format = Format.table, title: str | None = None) -> None:
-    rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
-    _show([str(name) for name in table.columns], rows, format, title)
+    show_rows([str(name) for name in table.columns], plain_rows(table), format, title)
 
 
 def show_record(record: Mapping[str, Any], format: Format = Format.table) -> None:
@@ -32,7 +27,7 @@ def show_record(record: Mapping[str, Any], format: Format = Format.table) -> Non
             [], [[name, _readable(name, value)] for name, value in record.items() if value is not None]
         )
     else:
-        _show(list(record), [list(record.values())], format, None)
+        show_rows(list(record), [list(record.values())], format)
 
 
 def say(text: str) -> None:
@@ -62,11 +57,11 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]], title: st
     print("\n".join([*([printable(title)] if title else []), *lines[0 if columns else 2 :]]))
 
 
-def _show(columns: list[str], rows: list[list[Any]], format: Format, title: str | None) -> None:
+def show_rows(columns: list[str], rows: list[list[Any]], format: Format, title: str | None = None) -> None:
     if format is Format.json:
-        print(_json([dict(zip(columns, row, strict=True)) for row in rows]))
+        print(as_json([dict(zip(columns, row, strict=True)) for row in rows]))
     elif format is Format.csv:
-        csv.writer(sys.stdout, lineterminator="\n").writerows(map(_csv_cell, row) for row in [columns, *rows])
+        write_csv_rows([columns, *rows], sys.stdout)
     elif rows:
         print_table(columns, rows, title)
     else:
@@ -81,35 +76,5 @@ def _readable(column: str, value: Any) -> str:
         return f"{whole}.{fraction.rstrip('0'):0<2}"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    text = _json(value) if isinstance(value, list | dict) else "" if value is None else str(value)
+    text = as_json(value) if isinstance(value, list | dict) else "" if value is None else str(value)
     return printable(text).replace("\n", r"\n")
-
-
-def _csv_cell(value: Any) -> Any:
-    if isinstance(value, str):  # a spreadsheet would run these as formulas
-        return "'" + value if _FORMULA.match(value) else value
-    if isinstance(value, date | time):
-        return value.isoformat()
-    if isinstance(value, Decimal) or hasattr(value, "__len__"):
-        return _json(value)
-    return value
-
-
-def _json(value: Any) -> str:
-    """Unlike `json.dumps`, writes a Decimal as a number with all its digits, and NaN as null."""
-    match value:
-        case dict():
-            return "{" + ", ".join(f"{_json(str(k))}: {_json(v)}" for k, v in value.items()) + "}"
-        case list() | tuple():
-            return "[" + ", ".join(map(_json, value)) + "]"
-        case Decimal():
-            return f"{value:f}".rstrip("0").rstrip(".") if value != int(value) else str(int(value))
-        case float() if not math.isfinite(value):
-            return "null"
-        case date() | time():
-            return f'"{value.isoformat()}"'
-    return (
-        _json(value.tolist())
-        if hasattr(value, "tolist")
-        else json.dumps(value, ensure_ascii=False, default=str)
-    )

@@ -78,6 +78,16 @@ class SimulatedCase:
             role[row] = rng.choice(others) if len(others) else role[row]
         return known.with_columns(role=pl.Series(role, dtype=pl.String)).sort("account")
 
+    def write(self, folder: Path, statements: bool = False) -> Path:
+        """The records, labels.csv, and the answers in truth/. Returns the records' path."""
+        (folder / "truth").mkdir(parents=True, exist_ok=True)
+        self.labels.write_csv(folder / "labels.csv")
+        self.roles.write_csv(folder / "truth/roles.csv")
+        self.tree.write_csv(folder / "truth/tree.csv")
+        records = folder / ("statements" if statements else "transfers.csv")
+        (self.write_statements if statements else self.write_transfers)(records)
+        return records
+
     def write_transfers(self, path: Path) -> None:
         with path.open("wb") as file:
             for first in range(0, len(self._payments.time), ROWS_AT_ONCE):

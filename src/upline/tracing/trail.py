@@ -30,6 +30,7 @@ class Trail:
     stops: np.ndarray  # bool, by transfer
     kept: np.ndarray  # by account
     lost: np.ndarray
+    unit: float  # those amounts are in the smallest unit, of which this many make one
 
     @property
     def currency(self) -> str:
@@ -48,25 +49,19 @@ class Trail:
         accounts, stopped = self.ledger.accounts, self._rows[self.stops[self._rows]]
         parked = self._sum_by_payee(stopped)
         blind = np.where(self.starts | (accounts.kinds == "cash").to_numpy(), 0, parked)
-        first, last = self._period()
+        money = {"received": self._sum_by_payee(self._rows), "holds": self.kept + self.lost + parked}
         table = pl.DataFrame(
             {
                 "account": accounts.ids,
-                "received": self._sum_by_payee(self._rows),
-                "holds": self.kept + self.lost + parked,
+                **{name: _in_main_unit(amounts, self.unit) for name, amounts in money.items()},
                 "currency": self.currency,
                 "ends": self._endings(parked),
-                "unseen": blind + self.lost,
-                "first_at": first,
-                "last_at": last,
+                "unseen": _in_main_unit(blind + self.lost, self.unit),
+                **_period(self.ledger, self._rows),
             }
         )
-        table = table.with_columns(pl.col("received", "holds", "unseen").round(DECIMALS))
         table = table.filter(pl.col("received") > 0).with_columns(
-            pl.col("first_at", "last_at")
-            .cast(pl.Datetime("us", "UTC"))
-            .dt.convert_time_zone(self.ledger.timezone),
-            ends=pl.when(pl.col("holds") > 0).then("ends").otherwise(pl.lit("passed on")),
+            ends=pl.when(pl.col("holds") > 0).then("ends").otherwise(pl.lit("passed on"))
         )
         return table.sort("holds", "received", "account", descending=[True, True, False])
 
@@ -85,20 +80,14 @@ class Trail:
             pairs = pairs.group_by("source", "target").sum()
             pairs = pairs.with_columns(names.gather(pairs[end]).alias(end) for end in ("source", "target"))
             hops.append(pairs.select(pl.lit(hop + 1).alias("hop"), pl.all(), currency=pl.lit(self.currency)))
-        flows = pl.concat(hops).with_columns(pl.col("amount").round(DECIMALS)).filter(pl.col("amount") > 0)
+        flows = pl.concat(hops)
+        flows = flows.with_columns(amount=_in_main_unit(flows["amount"].to_numpy(), self.unit)).filter(
+            pl.col("amount") > 0
+        )
         return flows.sort("hop", "amount", "source", "target", descending=[False, True, False, False])
 
     def _sum_by_payee(self, rows: np.ndarray) -> np.ndarray:
         return np.bincount(self.ledger.target[rows], self._traced[rows], len(self.starts)).astype(float)
-
-    def _period(self) -> tuple[np.ndarray, np.ndarray]:
-        payee, time = self.ledger.target[self._rows], self.ledger.time[self._rows]
-        first, last = (
-            np.full(len(self.starts), end) for end in (np.iinfo(np.int64).max, np.iinfo(np.int64).min)
-        )
-        np.minimum.at(first, payee, time)
-        np.maximum.at(last, payee, time)
-        return first, last
 
     def _endings(self, parked: np.ndarray) -> np.ndarray:
         """What became of most of the money that each account is left with."""
@@ -155,8 +144,37 @@ def _follow_currency(ledger: Ledger, seed: np.ndarray, method: int, backward: bo
     )
     if backward:
         kept, lost = kept + lost, np.zeros(size)
-    carried /= unit
-    return Trail(ledger, backward, starts, carried, stops, kept / unit, lost / unit)
+    return Trail(ledger, backward, starts, carried, stops, kept, lost, unit)
+
+
+def paid_to(ledger: Ledger, chosen: np.ndarray) -> pl.DataFrame:
+    """What each account got from the chosen transfers: account, amount, currency, first_at and last_at."""
+    tables = []
+    for code, currency in enumerate(ledger.currencies):
+        rows = np.flatnonzero(chosen & (ledger.currency == code))
+        unit = _smallest_unit(ledger.amount[rows])
+        sums = np.bincount(ledger.target[rows], np.rint(ledger.amount[rows] * unit), len(ledger.accounts))
+        table = pl.DataFrame({"account": ledger.accounts.ids, "amount": sums / unit, "currency": currency})
+        tables.append(table.with_columns(**_period(ledger, rows)).filter(pl.col("amount") > 0))
+    return pl.concat(tables)
+
+
+def _period(ledger: Ledger, rows: np.ndarray) -> dict[str, pl.Series]:
+    """Each account's first and last receipt among these transfers."""
+    payee, time, period = ledger.target[rows], ledger.time[rows], {}
+    for name, extreme, start in (
+        ("first_at", np.minimum, time.max(initial=0)),
+        ("last_at", np.maximum, time.min(initial=0)),
+    ):
+        moments = np.full(len(ledger.accounts), start)
+        extreme.at(moments, payee, time)
+        period[name] = pl.Series(moments).cast(pl.Datetime("us", "UTC")).dt.convert_time_zone(ledger.timezone)
+    return period
+
+
+def _in_main_unit(amount: np.ndarray, unit: float) -> np.ndarray:
+    """To the nearest billionth. Python's rounding is exact where numpy's would spoil large sums."""
+    return np.array([round(value, DECIMALS) for value in (amount / unit).tolist()], float)
 
 
 def _smallest_unit(amount: np.ndarray) -> float:

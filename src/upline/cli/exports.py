@@ -1,0 +1,45 @@
+"""export."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from upline.cli.options import CasePath, Format, open_case
+from upline.cli.output import say
+from upline.cli.query import Parameters, Timeout, parameters
+from upline.cli.results import BloomAddress, deliver
+from upline.reports.spreadsheets import SHEET_ROWS, check_suffix
+
+commands = typer.Typer()
+
+
+@commands.command()
+def export(
+    path: CasePath,
+    what: Annotated[str, typer.Argument(metavar="WHAT", help="bloom, graphml, a named query, or Cypher.")],
+    output: Annotated[
+        Path, typer.Option(help="A folder for bloom; a file for graphml; else a .csv or .xlsx file.")
+    ],
+    param: Parameters = None,
+    account: Annotated[
+        list[str] | None, typer.Option(help="graphml: around it.  [default: the suspects]")
+    ] = None,
+    hops: Annotated[int | None, typer.Option(min=0, max=6, help="graphml: how far around.")] = None,
+    bloom: BloomAddress = None,
+    timeout: Timeout = 60,
+) -> None:
+    """Write the case for Neo4j Bloom, a subgraph as GraphML, or a query's result as a spreadsheet."""
+    with open_case(path) as case:
+        if what.lower() == "bloom":
+            say(
+                f"Wrote {', '.join(file.name for file in case.export_bloom(output))} in {output}. Start with guide.md."
+            )
+        elif what.lower() == "graphml":
+            case.export_graphml(output, account, hops=hops)
+            say(f"Wrote {output}.")
+        else:
+            check_suffix(output)
+            given = parameters(param)
+            table = case.query(what, given, limit=None if "limit" in given else SHEET_ROWS, timeout=timeout)
+            deliver(case, table, Format.csv, output, bloom)

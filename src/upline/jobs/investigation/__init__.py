@@ -1,0 +1,1 @@
+"""Tracing, requests for statements, ring structure and exports."""

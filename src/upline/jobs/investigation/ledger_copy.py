@@ -1,0 +1,82 @@
+"""The ordered transfers with their balances, kept beside the case so that the next trace needn't read them.
+
+The copy is only ever a function of one revision of the graph, and can be deleted at any time.
+"""
+
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from upline.errors import CaseError
+from upline.graph import state
+from upline.graph.database import Graph
+from upline.graph.ledger_reads import Columns, StoredAccounts, read_accounts, read_currencies, read_ledger
+from upline.graph.state import State
+from upline.jobs.workspace import Workspace
+from upline.ledger.arrays import Ledger
+from upline.reports.saving import saved_as
+
+COLUMNS = "source", "target", "time", "amount", "currency"
+_BALANCES: Columns = {
+    f"{end}_balance": (f"coalesce(t.{end}_balance, NaN)", np.float64) for end in COLUMNS[:2]
+}
+
+
+def full_ledger(workspace: Workspace, graph: Graph, seen: State) -> Ledger:
+    accounts = read_accounts(graph)
+    if not accounts.payments.any():
+        raise CaseError("The case holds no transfers yet. Add some with `upline load`.")
+    if workspace.folder is None:
+        return _read(graph, accounts, seen)
+    path = (
+        workspace.folder.path / "cache/ledger" / f"1-{seen.case_id}-{seen.revision}-{seen.loads_begun}.arrow"
+    )
+    with suppress(OSError, pl.exceptions.PolarsError):
+        return _opened(pl.read_ipc(path), graph, accounts, seen)
+    ledger = _read(graph, accounts, seen)
+    if state.current(graph) == seen:
+        with suppress(OSError):  # a full disk only costs the next trace some seconds
+            _keep(ledger, path)
+    return ledger
+
+
+def _read(graph: Graph, accounts: StoredAccounts, seen: State) -> Ledger:
+    ledger = read_ledger(graph, accounts, seen.settings, _BALANCES if accounts.has_statement.any() else None)
+    return replace(ledger, details={**ledger.details, **_unseen_ends(ledger)})
+
+
+def _unseen_ends(ledger: Ledger) -> dict[str, np.ndarray]:
+    """We see into an account where its statement shows the transfer, or a list shows its other side."""
+    nowhere = np.ones(len(ledger), bool)
+    unstated = {
+        end: ledger.details[f"{end}_order"] < 0 if f"{end}_order" in ledger.details else nowhere
+        for end in ("source", "target")
+    }
+    listed = unstated["source"] & unstated["target"]
+    pays, is_paid = np.zeros((2, len(ledger.accounts)), bool)
+    pays[ledger.source[listed]] = is_paid[ledger.target[listed]] = True
+    return {
+        "target_unseen": unstated["target"] & ~pays[ledger.target],
+        "source_unseen": unstated["source"] & ~is_paid[ledger.source],
+    }
+
+
+def _keep(ledger: Ledger, path: Path) -> None:
+    shutil.rmtree(path.parent, ignore_errors=True)
+    with saved_as(path) as scratch:
+        columns = {name: getattr(ledger, name) for name in COLUMNS} | dict(ledger.details)
+        pl.DataFrame(columns).write_ipc(scratch, record_batch_size=len(ledger))
+
+
+def _opened(kept: pl.DataFrame, graph: Graph, accounts: StoredAccounts, seen: State) -> Ledger:
+    # Writable, or numba would compile everything a second time for read-only arrays.
+    details = {column.name: column.to_numpy(writable=True) for column in kept}
+    source, target, time, amount, currency = (details.pop(name) for name in COLUMNS)
+    zone, rates = seen.settings.timezone or "UTC", seen.settings.rates
+    return Ledger(
+        accounts, source, target, time, amount, currency, read_currencies(graph), zone, rates, details
+    )
