@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from upline.api.base import CaseBase
 from upline.errors import InputError, ServerError
-from upline.graph import job_records, state
+from upline.graph import job_records
 from upline.graph.database import Row
 from upline.graph.job_records import SUCCEEDED, JobError
 from upline.workers.broker import Broker
@@ -85,5 +85,5 @@ class Queueing(CaseBase):
 
     def _listening(self, broker: Broker) -> list[Row]:
         workers = broker.workers()
-        case_id = state.current(self._workspace.graph).case_id
+        case_id = job_records.case_id(self._workspace.graph)
         return [worker for worker in workers if worker["case"] == case_id]

@@ -7,6 +7,7 @@ import typer
 
 from upline.cli.options import CasePath, Format, FormatOption, ModelName, Seed, open_case
 from upline.cli.output import print_table, printable, say, show, show_record
+from upline.cli.queue import Queue, send
 from upline.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,12 +26,15 @@ def analyse(
         Path | None, typer.Option(help="Use what `save-model` wrote, not the labels.")
     ] = None,
     seed: Seed = 0,
+    queue: Queue = False,
     format: FormatOption = Format.table,
 ) -> None:
     """Learn every account's role, and write it to the graph."""
-    if model_file and model != "auto":
-        raise InputError("Choose either --model or --model-file.")
+    if model_file and (queue or model != "auto"):
+        raise InputError(f"Choose either {'--queue' if queue else '--model'} or --model-file.")
     with open_case(path) as case:
+        if queue:
+            return send(case, "analyse", format, model=model, seed=seed)
         show_run(case.analyse_with(model_file) if model_file else case.analyse(model, seed=seed), format)
 
 
@@ -45,11 +49,15 @@ def evaluate(
         int | None, typer.Option(min=1, help="Learn from this many a role, and test on the rest, five times.")
     ] = None,
     seed: Seed = 0,
+    queue: Queue = False,
     format: FormatOption = Format.table,
 ) -> None:
     """Cross-validate models on the case's labels."""
+    options: dict[str, Any] = {"seed": seed, "folds": folds, "labels_per_role": labels_per_role}
     with open_case(path) as case:
-        figures = case.evaluate(model or "auto", seed=seed, folds=folds, labels_per_role=labels_per_role)
+        if queue:
+            return send(case, "evaluate", format, models=model or "auto", **options)
+        figures = case.evaluate(model or "auto", **options)
     show_evaluation(figures, format)
 
 

@@ -2,7 +2,7 @@
 
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,6 +17,7 @@ from upline.cli.options import (
     pairs,
 )
 from upline.cli.output import say, show
+from upline.cli.queue import Queue, send
 from upline.errors import InputError
 from upline.folder import CaseFolder
 
@@ -62,24 +63,28 @@ def load(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would happen, and change nothing.")
     ] = False,
+    queue: Queue = False,
     format: FormatOption = Format.table,
 ) -> None:
     """Load statements and transfer lists, and count every transfer once. Creates the case if need be."""
+    options: dict[str, Any] = {
+        "timezone": timezone,
+        "currency": currency,
+        "layout": layout,
+        "columns": pairs(columns, "--map"),
+        "values": pairs(values, "--set") | ({"account": account} if account else {}),
+        "date_order": {True: "day-first", False: "month-first", None: None}[day_first],
+        "decimal_mark": {"point": ".", "comma": ","}.get(decimal_mark or "", decimal_mark),
+        "time_format": time_format,
+        "encoding": encoding,
+    }
+    if queue and (dry_run or save_layout):
+        raise InputError("--dry-run and --save-layout answer here, so leave out --queue.")
     with tempfile.TemporaryDirectory() as scratch:
         with create_case(Path(scratch) if dry_run and not CaseFolder.exists_at(path) else path) as case:
-            report = case.load(
-                *files,
-                timezone=timezone,
-                currency=currency,
-                layout=layout,
-                columns=pairs(columns, "--map"),
-                values=pairs(values, "--set") | ({"account": account} if account else {}),
-                date_order={True: "day-first", False: "month-first", None: None}[day_first],
-                decimal_mark={"point": ".", "comma": ","}.get(decimal_mark or "", decimal_mark),
-                time_format=time_format,
-                encoding=encoding,
-                dry_run=dry_run,
-            )
+            if queue:
+                return send(case, "load", format, paths=files, **options)
+            report = case.load(*files, dry_run=dry_run, **options)
     if dry_run:
         report.announce()
         _say_mappings(report)

@@ -7,6 +7,7 @@ import typer
 
 from upline.cli.options import CasePath, Format, FormatOption, Seed, open_case
 from upline.cli.output import say, show, show_record
+from upline.cli.queue import Queue, send
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,9 +30,11 @@ def similar(
 
 
 @commands.command()
-def score_new(path: CasePath, format: FormatOption = Format.table) -> None:
+def score_new(path: CasePath, queue: Queue = False, format: FormatOption = Format.table) -> None:
     """Score the accounts loaded since an mhd-cnn or trhd-cnn run, without training again."""
     with open_case(path) as case:
+        if queue:
+            return send(case, "score_new", format)
         found = case.score_new()
     if found.empty and format is Format.table:
         return say("No account is new since the current run.")
@@ -51,12 +54,16 @@ def experiment(
         Path | None, typer.Option(help="The folder for tables and plots.  [default: CASE/experiments]")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would cost.")] = False,
+    queue: Queue = False,
     format: FormatOption = Format.table,
 ) -> None:
     """Repeat one of the papers' experiments on the case's labels. If stopped, it resumes."""
     with open_case(path) as case:
         if dry_run:
             return show_record(case.experiment_cost(name, repeats=repeats, splits=splits, seed=seed), format)
+        if queue:
+            say("When it is done, the same command without --queue writes the tables and plots at once.")
+            return send(case, "experiment", format, name=name, repeats=repeats, splits=splits, seed=seed)
         output = output or case.path / "experiments"
         show_experiment(
             case.experiment(name, repeats=repeats, splits=splits, seed=seed, output=output), format

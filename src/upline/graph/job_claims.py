@@ -2,7 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from upline import settings
 from upline.graph import blobs, job_records, leases
@@ -30,6 +30,11 @@ class Claim:
         job = self._change(tx, change, seconds=settings.lease_seconds(), shown=shown or {})
         if job is None or "cancelled_by" in job:
             raise StoppedError("The job was cancelled, or another worker took it over.")
+
+    def report(self, graph: Graph, shown: Row) -> None:
+        """Renews in one statement that commits itself, so a machine that freezes leaves no lock held."""
+        with graph.session() as session:
+            self.renew(Transaction(cast(Any, session)), shown)
 
     def note(self, tx: Transaction, notices: list[str]) -> None:
         known = "coalesce(j.notices, [])"
@@ -81,7 +86,8 @@ def take(graph: Graph, id: str, key: str, worker: str, message: str) -> Claim | 
             return None
         attempts = step["attempts"] + ("token" in step)
         if attempts > ATTEMPTS:
-            return job_records.end(tx, id, FAILED, error=_given_up(step))
+            job_records.end(tx, id, FAILED, error=_given_up(step))
+            return None
         tx.run(
             f"""{_STEP} SET s += $step, j.worker = $step.worker,
             j.attempts = CASE WHEN j.attempts > $step.attempts THEN j.attempts ELSE $step.attempts END""",

@@ -81,6 +81,11 @@ def touch(graph: Graph, id: str, last_touched: int) -> bool:
     return bool(graph.write(query, id=id, then=last_touched))
 
 
+def case_id(graph: Graph) -> str | None:
+    """Takes no lock, unlike reading the case's state."""
+    return graph.read("OPTIONAL MATCH (c:UplineCase) RETURN c.id AS id")[0]["id"]
+
+
 def find(graph: Graph, id: str) -> Row | None:
     found = graph.read(f"MATCH (j:Job {{id: $id}}) {WITH_STEPS}", id=id)
     return _shown(**found[0]) if found else None

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
@@ -31,6 +32,8 @@ class CaseGraph:
     # in_degree, out_degree, degree, betweenness and closeness: one value per account.
     read_centralities: Callable[[], Arrays]
     shelf: Shelf = field(default_factory=dict)
+    # Entered before `kept` computes a name, so that workers wait for one of them to do it.
+    turn: Callable[[str], AbstractContextManager[Any]] = nullcontext
     _results: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
     _locks: dict[str, threading.Lock] = field(default_factory=dict, init=False, repr=False)
 
@@ -53,7 +56,9 @@ class CaseGraph:
         """Arrays that depend on the transfers alone. Change `name` whenever their meaning changes."""
         arrays = self.shelf.get(name)
         if arrays is None:
-            self.shelf[name] = arrays = compute()
+            with self.turn(name):
+                if (arrays := self.shelf.get(name)) is None:
+                    self.shelf[name] = arrays = compute()
         return arrays
 
 

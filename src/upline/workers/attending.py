@@ -68,7 +68,7 @@ class _Attendant(logging.Handler):
     def keep_renewing(self) -> None:
         while not self._stopped and not self.finished.wait(min(settings.lease_seconds() / 6, 0.5)):
             try:
-                self.workspace.graph.at_once(lambda tx: self.claim.renew(tx, self._shown()))
+                self.claim.report(self.workspace.graph, self._shown())
             except StoppedError as stop:
                 self._stopped = stop
             except ServerError:

@@ -8,15 +8,28 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from upline.errors import InputError
+from upline.graph.database import Graph
+from upline.graph.state import State
+from upline.jobs.create import change_settings
+from upline.jobs.settled import reading
 from upline.jobs.workspace import Workspace
 from upline.ml.registry import MODELS, model_named
+from upline.settings import CaseSettings
 
 PREFIX = "upline."
+POSITIONAL = "*args"
 
 
 def _known_model(name: str) -> str:
     if name not in MODELS:
         model_named(name)  # raises; a known one isn't imported, as the sender may lack torch
+    return name
+
+
+def _known_experiment(name: str) -> str:
+    from upline.ml.experiments.designs import design_named
+
+    design_named(name)
     return name
 
 
@@ -46,6 +59,8 @@ class Request(BaseModel, ABC):
 
 class Load(Request):
     paths: Annotated[list[Path], BeforeValidator(_listed), Field(min_length=1)]
+    timezone: str | None = None
+    currency: str | None = None
     layout: str | None = None
     columns: dict[str, str] = {}
     values: dict[str, str] = {}
@@ -66,9 +81,9 @@ class Load(Request):
         from upline.jobs.load import load
         from upline.loaders.layouts import Reading
 
-        report = load(
-            workspace, self.paths, self.author, Reading(**self.model_dump(exclude={"author", "paths"}))
-        )
+        change_settings(workspace, CaseSettings.checked(self.timezone, self.currency))
+        options = Reading(**self.model_dump(exclude={"author", "paths", "timezone", "currency"}))
+        report = load(workspace, self.paths, self.author, options)
         report.announce()
         if report.refused:
             raise InputError(f"{len(report.refused):,} of the files were refused, first {report.refused[0]}")
@@ -99,10 +114,40 @@ class Centralities(Request):
         return measure_network(workspace)
 
 
-class Analyse(Request):
+class Walks(Request):
+    seed: Seed = 0
+
+    def run(self, workspace: Workspace) -> Any:
+        from upline.jobs.pieces import View
+        from upline.jobs.walks import prepare_vectors
+
+        def walk(graph: Graph, seen: State) -> Any:
+            prepare_vectors(view := View(graph, seen), self.seed)
+            return {"accounts": len(view.case.accounts), "seed": self.seed}
+
+        return reading(workspace, walk)
+
+
+class _WithModel(Request, ABC):
     model: Model = "auto"
     seed: Seed = 0
 
+
+class Train(_WithModel):
+    def run(self, workspace: Workspace) -> Any:
+        from upline.jobs.analyse import train
+
+        return train(workspace, self.model, self.seed)
+
+
+class Predict(_WithModel):
+    def run(self, workspace: Workspace) -> Any:
+        from upline.jobs.analyse import predict
+
+        return predict(workspace, self.model, self.seed, self.author)
+
+
+class Analyse(_WithModel):
     def run(self, workspace: Workspace) -> Any:
         from upline.jobs.analyse import analyse
 
@@ -113,25 +158,54 @@ class Evaluate(Request):
     models: Annotated[list[Model], BeforeValidator(_listed), Field(min_length=1)] = ["auto"]
     seed: Seed = 0
     folds: int | None = Field(None, ge=2)
+    labels_per_role: int | None = Field(None, ge=1)
 
     def run(self, workspace: Workspace) -> Any:
         from upline.jobs.evaluate import evaluate
 
-        return evaluate(workspace, self.models, self.seed, self.folds)
+        return evaluate(workspace, self.models, self.seed, self.folds, self.labels_per_role)
+
+
+class ScoreNew(Request):
+    def run(self, workspace: Workspace) -> Any:
+        from upline.jobs.newcomers import score_new
+
+        return score_new(workspace)
+
+
+class Experiment(Request):
+    name: Annotated[str, AfterValidator(_known_experiment)]
+    repeats: int | None = Field(None, ge=1, le=100)
+    splits: int | None = Field(None, ge=1)
+    seed: Seed = 0
+
+    def run(self, workspace: Workspace) -> Any:
+        from upline.jobs.experiments import run_experiment
+
+        return run_experiment(workspace, self.name, self.repeats, self.splits, self.seed)
 
 
 TASKS: dict[str, type[Request]] = {
     "load": Load,
     "net_flow": NetFlow,
     "centralities": Centralities,
+    "walks": Walks,
+    "train": Train,
+    "predict": Predict,
     "analyse": Analyse,
+    "score_new": ScoreNew,
     "evaluate": Evaluate,
+    "experiment": Experiment,
 }
 
 
 def checked(task: str, arguments: dict[str, Any]) -> Request:
     if task not in TASKS:
         raise InputError(f"There is no task called {task!r}. Choose one of: {', '.join(TASKS)}.")
+    if POSITIONAL in arguments:
+        raise InputError(
+            f"{PREFIX}{task} takes its arguments by name. In a chain, make its signature immutable."
+        )
     try:
         return TASKS[task].model_validate(arguments)
     except ValidationError as invalid:

@@ -10,7 +10,7 @@ from typing import Any
 from celery import Celery, signals
 
 from upline.errors import CaseError
-from upline.graph import state
+from upline.graph import job_records
 from upline.workers import local, site
 from upline.workers.watch import Watch
 
@@ -51,10 +51,10 @@ def worker_app() -> Celery:
     return site.broker().new_app(backend=site.broker().url, include=["upline.workers.tasks"])
 
 
-def _checked_case() -> str:
+def _checked_case() -> str | None:
     """Both servers must answer. A plain client names no case, so a broker can serve only one."""
     others = site.broker().workers()
-    case_id = state.current(site.workspace().graph).case_id
+    case_id = job_records.case_id(site.workspace().graph)
     if strangers := [worker["name"] for worker in others if worker["case"] != case_id]:
         raise CaseError(
             f"{strangers[0]} serves another case on {site.broker().place}. "

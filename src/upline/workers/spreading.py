@@ -9,12 +9,12 @@ from importlib import import_module
 
 from upline import settings
 from upline.errors import InputError
-from upline.graph import blobs, job_records
+from upline.graph import blobs, job_records, leases, state
 from upline.graph.database import Graph
 from upline.graph.shelf import pack, unpack
 from upline.graph.state import State
 from upline.jobs.pieces import PIECES, Call, Piece, View, piece_name
-from upline.jobs.settled import reading
+from upline.jobs.settled import settled
 from upline.jobs.workspace import Workspace
 from upline.ml.inputs import Arrays
 
@@ -45,25 +45,31 @@ def key_of(order: Call) -> str:
 
 def carry_out(workspace: Workspace, order: Call) -> bytes | None:
     """None if the transfers or labels have changed since the piece was ordered."""
-    function = _piece_named(order["function"])
+    function, seen, graph = _piece_named(order["function"]), settled(workspace), workspace.graph
 
-    def compute(graph: Graph, state: State) -> bytes | None:
-        if _basis(state) != order["basis"]:
-            return None
-        return pack(function(_view(graph, state), **order["call"]))
+    def still_holds() -> bool:
+        return _basis(state.current(graph)) == order["basis"]
 
-    return reading(workspace, compute)
+    try:
+        content = pack(function(_view(graph, seen), **order["call"])) if still_holds() else None
+    except Exception:
+        # What a load changes under a reader can make it fail.
+        if still_holds():
+            raise
+        return None
+    return content if still_holds() else None
 
 
-def _basis(state: State) -> str:
-    return f"{state.case_id}.{state.revision}.{state.loads_begun}.{state.label_revision}"
+def _basis(seen: State) -> str:
+    return f"{seen.case_id}.{seen.revision}.{seen.loads_begun}.{seen.label_revision}"
 
 
-def _view(graph: Graph, state: State) -> View:
-    key = _basis(state), graph.driver
+def _view(graph: Graph, seen: State) -> View:
+    key = _basis(seen), graph.driver
     if (view := _views.get(key)) is None:
         _views.clear()
-        view = _views[key] = View(graph, state)
+        view = _views[key] = View(graph, seen)
+        view.case.turn = lambda name: leases.hold(graph, f"kept/{name}")
         # An idle worker gives the memory back.
         forgetting = threading.Timer(20 * settings.lease_seconds(), _views.pop, (key, None))
         forgetting.daemon = True

@@ -41,6 +41,7 @@ def run_job(
 
 def run_piece(claim: Claim, order: Call) -> None:
     workspace = site.workspace()
+    log.info("Job %s: working on a piece", claim.job)
     with _ending_on_failure(claim):
         content = None
         if blobs.get(workspace.graph, job_records.blob_name(claim.job, claim.key)) is None:

@@ -14,7 +14,7 @@ from upline.graph import job_claims, job_records
 from upline.graph.job_records import JobError
 from upline.jobs.settled import settled
 from upline.workers import messages, site
-from upline.workers.catalogue import PREFIX, TASKS
+from upline.workers.catalogue import POSITIONAL, PREFIX, TASKS
 
 # How often a plain client's task waits for Neo4j, a sixth of the lease time each.
 RETRIES = 24
@@ -34,7 +34,7 @@ def _job(task: Task, /, *positional: Any, **arguments: Any) -> Any:
 
     request, name = task.request, task.name.removeprefix(PREFIX)
     arguments = (
-        {"author": request.origin or "unknown"} | arguments | ({"args": positional} if positional else {})
+        {"author": request.origin or "unknown"} | arguments | ({POSITIONAL: positional} if positional else {})
     )
     with _waiting_for_neo4j(task):
         graph, message = site.workspace().graph, messages.received_by(task)
@@ -69,6 +69,7 @@ def piece(task: Task, job: str, order: dict[str, Any]) -> None:
 def resume(job: str) -> None:
     with suppress(ServerError):  # the watch sends it later
         for found in job_records.undelivered(site.workspace().graph, job):
+            site.log.info("Job %s: its pieces are done", job)
             messages.send(site.broker(), found["job"]["message"])
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from upline import settings
 from upline.errors import ServerError
-from upline.graph import job_records, leases, state
+from upline.graph import job_records, leases
 from upline.graph.database import Graph, Row
 from upline.workers import messages, site
 from upline.workers.broker import Broker
@@ -14,7 +14,7 @@ from upline.workers.site import log
 
 
 class Watch:
-    def __init__(self, worker: str, case_id: str) -> None:
+    def __init__(self, worker: str, case_id: str | None) -> None:
         self.worker, self.case_id = worker, case_id
         self._ended = threading.Event()
 
@@ -45,7 +45,7 @@ class Watch:
 
     def _sweep(self) -> None:
         graph = site.workspace().graph
-        self.case_id = state.current(graph).case_id
+        self.case_id = job_records.case_id(graph)
         send_lost(graph, site.broker())
 
 
