@@ -9,10 +9,12 @@ from upline.api.notes import Noting
 from upline.api.papers import Papers
 from upline.api.query import Querying
 from upline.api.queue import Queueing
+from upline.api.report import Reporting
 
 
 class Case(
     MainJob,
+    Reporting,
     Evidence,
     Labelling,
     Analysis,

@@ -19,6 +19,7 @@ from upline.cli import (
     query,
     queue,
     simulate,
+    web,
 )
 from upline.cli.output import say
 from upline.cli.watching import Bars, Notices
@@ -38,6 +39,7 @@ for topic in (
     evidence,
     labels,
     analysis,
+    web,
     model,
     papers,
     query,

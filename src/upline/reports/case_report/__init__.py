@@ -1,0 +1,1 @@
+"""The case report: one printable page and one workbook, both written from the same `Contents`."""

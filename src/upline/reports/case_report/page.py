@@ -1,0 +1,53 @@
+"""The report as one HTML file that needs nothing else, and runs no script."""
+
+from math import hypot
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from upline.reports import waterfall
+from upline.reports.case_report.contents import Contents
+from upline.reports.drawing import Arrow, draw, main_links
+from upline.reports.languages import Language, money, percent
+from upline.reports.palette import is_lawful, role_colours
+from upline.reports.wording import Wording, filled, records
+
+
+def as_html(contents: Contents, language: Language) -> bytes:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    run = contents.summary["run"]
+    colours = role_colours(
+        [*(row["role"] for row in contents.summary["roles"]), *(run["roles"] if run else [])]
+    )
+    names: dict[str, Any] = {
+        "_": language,
+        "wording": Wording(language, contents.summary["timezone"]),
+        "colours": colours,
+        "run": run,
+        "drawn": lambda scene: draw(scene, main_links(scene), colours, language),
+        "steps": lambda reasons: waterfall.steps(reasons, language),
+        "frame": pd.DataFrame,
+    }
+    helpers = about, curve, filled, is_lawful, money, percent, records
+    templates.globals.update(names | {helper.__name__: helper for helper in helpers} | vars(contents))
+    return templates.get_template("report.html").render().encode()
+
+
+def about(table: pd.DataFrame, account: str) -> pd.DataFrame:
+    return table[table["account"] == account]
+
+
+def curve(arrow: Arrow) -> str:
+    """An SVG path that bends to its left, and stops short of its target to leave room for the head."""
+    start, end = arrow.source, arrow.target
+    dx, dy = end.x - start.x, end.y - start.y
+    x, y = (start.x + end.x) / 2 + dy * arrow.bend, (start.y + end.y) / 2 - dx * arrow.bend
+    short = (end.radius + 9) / hypot(end.x - x, end.y - y)
+    return f"M{start.x:.1f} {start.y:.1f}Q{x:.1f} {y:.1f} {end.x + (x - end.x) * short:.1f} {end.y + (y - end.y) * short:.1f}"

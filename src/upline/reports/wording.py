@@ -1,0 +1,130 @@
+"""How a table's headings and values are put into words, on a page or in a report. A column's name decides."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import pandas as pd
+
+from upline.reports.cells import plain_rows
+from upline.reports.languages import Language, money, percent
+
+HEADINGS = {
+    "at": "When",
+    "author": "Who",
+    "breaks": "Balance breaks",
+    "fifo": "FIFO",
+    "first": "From",
+    "first_at": "First",
+    "id_number": "ID number",
+    "known_role": "Finding",
+    "last": "To",
+    "last_at": "Last",
+    "libr": "Lowest balance",
+    "lifo": "LIFO",
+    "predicted_role": "Prediction",
+    "previous_role": "Prediction before",
+    "pro-rata": "Pro rata",
+    "role_score": "Score",
+    "sha256": "SHA-256",
+    "since": "From",
+    "source": "Payer",
+    "source_role": "Paid by",
+    "target": "Payee",
+    "target_role": "Paid to",
+    "timestamp": "Time",
+    "until": "To",
+}
+_KINDS = {
+    "account": "account source target counterparty upline below other head",
+    "found": "known_role",
+    "predicted": "predicted_role previous_role",
+    "role": "role source_role target_role likeliest_role rival_role",
+    "share": "role_score rival_score confidence precision recall",
+    "money": "amount balance unexplained received paid holds fifo lifo pro-rata libr",
+    "label": "file row other_file other_row ring",  # numbers that count nothing
+    "words": "matched group why warnings ruling action ends request counted",
+}
+_KIND_OF = {column: kind for kind, columns in _KINDS.items() for column in columns.split()}
+WORDED = {column for column, kind in _KIND_OF.items() if kind in ("found", "predicted", "role", "words")}
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    kind: str = "text"  # one of `_KINDS`, or else number or time
+    value: Any = None
+
+
+@dataclass(frozen=True)
+class Wording:
+    language: Language
+    timezone: str | None
+
+    def heading(self, column: str) -> str:
+        return self.language(english_heading(column))
+
+    def cell(self, column: str, value: Any) -> Cell:
+        if pd.api.types.is_scalar(value) and pd.isna(value):
+            return Cell(self.language.role(None) if column in ("source_role", "target_role") else "")
+        match _KIND_OF.get(column), value:
+            case ("found" | "predicted" | "role") as kind, str():
+                return Cell(self.language.role(value), kind, value)
+            case "account", str():
+                return Cell(value, "account", value)
+            case "words", str():
+                return Cell(self.language.message(value))
+            case "share", Real():
+                return Cell(percent(float(value)), "share", float(value))
+            case "money", Real():
+                return Cell(money(float(value)), "number")
+            case "label", Real():
+                return Cell(str(int(value)), "number")
+        return self._by_type(value)
+
+    def time(self, value: datetime | str) -> str:
+        """In the case's time zone."""
+        moment = datetime.fromisoformat(value) if isinstance(value, str) else value
+        local = moment.astimezone(ZoneInfo(self.timezone or "UTC")) if moment.tzinfo else moment
+        return f"{local:%Y-%m-%d %H:%M:%S}"
+
+    def _by_type(self, value: Any) -> Cell:
+        match value:
+            case _ if pd.api.types.is_bool(value):
+                return Cell(self.language("Yes") if value else self.language("No"))
+            case Decimal():
+                return Cell(money(value), "number")
+            case Integral():
+                return Cell(f"{int(value):,}", "number")
+            case float():
+                return Cell(f"{value:,}".removesuffix(".0"), "number")
+            case datetime():
+                return Cell(self.time(value), "time")
+            case Mapping():
+                return Cell("{" + ", ".join(f"{k}: {self.cell('', v).text}" for k, v in value.items()) + "}")
+            case _ if pd.api.types.is_list_like(value):
+                return Cell(", ".join(self.cell("", inner).text for inner in value))
+        return Cell(str(value), "time" if hasattr(value, "isoformat") else "text")
+
+
+def english_heading(column: str) -> str:
+    return HEADINGS.get(column) or column.replace("_", " ").capitalize()
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return [dict(zip(table.columns, row, strict=True)) for row in plain_rows(table)]
+
+
+def filled(table: pd.DataFrame, columns: list[str] | None = None) -> list[str]:
+    """Those of these columns, or of all, that hold anything."""
+    names = list(table.columns) if columns is None else columns
+    return [name for name in names if table.empty or any(value != "" for value in table[name].dropna())]
+
+
+def with_times(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """With these columns of ISO texts as times."""
+    return table.assign(**{name: pd.to_datetime(table[name], format="ISO8601", utc=True) for name in columns})
