@@ -30,10 +30,11 @@ SET l.until = 0, l.token = null"""
 @contextmanager
 def hold(graph: Graph, name: str) -> Iterator[Graph]:
     """Wait for the lease. Writes through the graph that is yielded fail once it has been lost."""
-    token = secrets.token_hex(8)
-    if not _take(graph, name, token):
+    # Without the caller's guards, which could veto the release or lock in the opposite order.
+    bare, token = replace(graph, guards=()), secrets.token_hex(8)
+    if not _take(bare, name, token):
         with stage("Waiting for another command on this case") as advance:
-            while not _take(graph, name, token):
+            while not _take(bare, name, token):
                 time.sleep(0.2)
                 advance(0)
 
@@ -44,7 +45,7 @@ def hold(graph: Graph, name: str) -> Iterator[Graph]:
     def keep_renewing() -> None:
         while not done.wait(settings.lease_seconds() / 6):
             with suppress(UplineError):
-                graph.at_once(renew)
+                bare.at_once(renew)
 
     done = threading.Event()
     threading.Thread(target=keep_renewing, daemon=True).start()
@@ -53,7 +54,7 @@ def hold(graph: Graph, name: str) -> Iterator[Graph]:
     finally:
         done.set()
         with suppress(UplineError):  # it runs out by itself
-            replace(graph, guards=()).write(_RELEASE, name=name, token=token)
+            bare.write(_RELEASE, name=name, token=token)
 
 
 def _take(graph: Graph, name: str, token: str) -> bool:

@@ -203,9 +203,7 @@ def checked(task: str, arguments: dict[str, Any]) -> Request:
     if task not in TASKS:
         raise InputError(f"There is no task called {task!r}. Choose one of: {', '.join(TASKS)}.")
     if POSITIONAL in arguments:
-        raise InputError(
-            f"{PREFIX}{task} takes its arguments by name. In a chain, make its signature immutable."
-        )
+        raise InputError(f"{PREFIX}{task} takes arguments by name. In a chain, make it immutable.")
     try:
         return TASKS[task].model_validate(arguments)
     except ValidationError as invalid:

@@ -51,7 +51,7 @@ class Watch:
 
 def send_lost(graph: Graph, broker: Broker) -> None:
     quiet = [
-        row for row in job_records.undelivered(graph) if row["job"]["quiet"] > settings.lease_seconds() / 6
+        row for row in job_records.undelivered(graph) if row["job"]["quiet"] > settings.lease_seconds() / 3
     ]
     waiting = broker.waiting() if quiet else ""
     for row in quiet:
