@@ -84,13 +84,25 @@ def trained(role, schedule, threads=1):
     return run, losses
 
 
-def test_training_on_noise_stops_early_and_keeps_its_best_epoch():
-    run, losses = trained(np.random.default_rng(1).integers(0, 2, 60), training.Schedule())
+def test_training_stops_when_held_out_labels_stop_improving_and_keeps_its_best_epoch(monkeypatch):
+    scripted, weights = iter([0.9, 0.5, 0.6, 0.7, 0.1]), []
 
+    def held_out_loss(run):
+        weights.append(run.network.classify[0].weight.clone())
+        return next(scripted)
+
+    monkeypatch.setattr(training.Training, "held_out_loss", held_out_loss)
+    run, losses = trained(np.arange(40) % 2, training.Schedule(patience=2))
+
+    assert len(run.held_out) == 4
     assert not set(run.held_out) & set(run.learning)
-    assert len(losses.held_out) < 30
-    assert run.held_out_loss() == pytest.approx(min(losses.held_out))
-    assert losses.held_out[-1] > min(losses.held_out)
+    assert losses.held_out == [0.9, 0.5, 0.6, 0.7]
+    assert [torch.equal(run.network.classify[0].weight, each) for each in weights] == [
+        False,
+        True,
+        False,
+        False,
+    ]
 
 
 def test_the_papers_rates_descend_and_threads_change_nothing():

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 class Papers(CaseBase):
     def similar(self, account: str, *, limit: int = 20) -> "pd.DataFrame":
-        """The accounts that sit most like this one in the flow of money. The first call learns the vectors."""
+        """Accounts that sit most like this one in the flow of money. A first call learns the vectors."""
         import pandas as pd
 
         from upline.graph.vectors import COLUMNS

@@ -30,10 +30,7 @@ def run_experiment(
     def run(graph: Graph, state: State) -> Tables:
         view = View(graph, state)
         trials, left = _trials(view, name, repeats, splits, seed)
-        log.info(
-            "%(trials)d trials, of which %(done)d are done: roughly %(minutes)g minutes.",
-            _cost(view, trials, left),
-        )
+        _announce(**_cost(view, trials, left))
         for own_seed in _vector_seeds(left):
             shelved_vectors(view, own_seed)
         variants = design_named(name).variants
@@ -83,6 +80,11 @@ def _cost(view: View, trials: list[Trial], left: list[Trial]) -> Row:
     training = sum(trial.variant.seconds for trial in left) * (0.05 + labels * (1 + min(transfers, 6)) / 2)
     seconds = training + VECTOR_SECONDS * len(_vector_seeds(left)) * transfers**0.5
     return {"trials": len(trials), "done": len(trials) - len(left), "minutes": float(f"{seconds / 60:.1g}")}
+
+
+def _announce(trials: int, done: int, minutes: float) -> None:
+    left = f"roughly {minutes:,.0f} minutes on one core" if minutes > 1 else "a minute or so at most"
+    log.info("%d trials, of which %d are done: %s. If stopped, it resumes.", trials, done, left)
 
 
 def _vector_seeds(trials: list[Trial]) -> list[int]:

@@ -52,7 +52,8 @@ def rhythms(ledger: Ledger) -> Arrays:
     days = ledger.local_time / DAY
     dates = pl.Series(ledger.local_time).cast(pl.Datetime("us")).dt
     phases = {"day": days % 1, "week": days / 7 % 1, "month": ((dates.day() - 1) / dates.days_in_month())}
-    accounts, found = len(ledger.accounts), {}
+    accounts = len(ledger.accounts)
+    found: Arrays = {}
     for period, phase in phases.items():
         angle = (2 * np.pi * np.asarray(phase)).astype(np.float32)
         for direction, account in ("in", ledger.target), ("out", ledger.source):

@@ -23,7 +23,7 @@ class AcrossRows(nn.Module):
     def __init__(self, dimensions: int, amounts: int, bfloat16: bool) -> None:
         """Over rows of a vector and, beside it, this many amounts."""
         super().__init__()
-        self.dimensions, self.amounts, self.bfloat16 = dimensions, amounts, bfloat16
+        self.dimensions, self.amounts, self.rounds_to_bfloat16 = dimensions, amounts, bfloat16
         # Columns: for each height, for each row that it covers, its kernels.
         self.weight = nn.Parameter(torch.empty(dimensions + amounts, sum(HEIGHTS) * KERNELS))
         self.bias = nn.Parameter(torch.zeros(self.outputs))
@@ -31,7 +31,7 @@ class AcrossRows(nn.Module):
 
     def forward(self, matrices: Matrices) -> Tensor:
         used, members = matrices.distinct()
-        with torch.autocast("cpu", enabled=self.bfloat16 and self.training):
+        with torch.autocast("cpu", enabled=self.rounds_to_bfloat16 and self.training):
             terms = self._terms(matrices.rows, used).float().view(-1, KERNELS)
         first_term = torch.as_tensor(members * sum(HEIGHTS), device=terms.device)
         taps = torch.arange(sum(HEIGHTS), device=terms.device).split(HEIGHTS)

@@ -70,7 +70,7 @@ class AlongRows(nn.Module):
     def __init__(self, extra_layers: int, bfloat16: bool) -> None:
         super().__init__()
         groups = [Group(width, extra_layers) for width in FIRST_WIDTHS]
-        self.groups, self.bfloat16 = nn.ModuleList(groups), bfloat16
+        self.groups, self.rounds_to_bfloat16 = nn.ModuleList(groups), bfloat16
         # The zeros before a series: enough that some output sees nothing else.
         self.margin = -(-max(group.field for group in groups) // POOL) * POOL
 
@@ -80,5 +80,5 @@ class AlongRows(nn.Module):
         begins = (np.cumsum(places) - places) * POOL + self.margin
         tape = matrices.rows.laid_out(used, begins, places.sum() * POOL + self.margin)
         owner = np.repeat(np.arange(len(used)), places)
-        kind = torch.bfloat16 if self.bfloat16 and self.training else torch.float32
+        kind = torch.bfloat16 if self.rounds_to_bfloat16 and self.training else torch.float32
         return torch.cat([group(tape, owner, members, kind) for group in self.groups], dim=1)

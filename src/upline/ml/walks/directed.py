@@ -18,10 +18,11 @@ TAIL, HEAD = 0, 1
 
 def directed_walks(payments: Payments, starts: np.ndarray, rule: WalkRule, seed: int) -> np.ndarray:
     """One row of accounts for each walk, padded with `END`, in the order of `starts`."""
-    time, rank, source, target = (payments.records[name].copy() for name in payments.records.dtype.names)
+    time, rank, source, target = (payments.records[n].copy() for n in ("time", "rank", "source", "target"))
     offsets = payments.offsets
-    following = _following(offsets, time, rank, target, rule.interval)
-    opens_period = np.r_[True, (np.diff(source) != 0) | (np.diff(time // rule.interval) != 0), True]
+    following = _following(offsets, time, rank, source, target, rule.interval)
+    period = time // rule.interval
+    opens_period = np.r_[True, (source[1:] != source[:-1]) | (period[1:] != period[:-1]), True]
     counts, sums = _count_walks(following, opens_period, rule.length - 1)
 
     totals = np.bincount(source, counts, payments.accounts)[starts]
@@ -37,16 +38,32 @@ def directed_walks(payments: Payments, starts: np.ndarray, rule: WalkRule, seed:
 
 @njit(cache=True)
 def _following(
-    offsets: np.ndarray, time: np.ndarray, rank: np.ndarray, target: np.ndarray, interval: int
+    offsets: np.ndarray,
+    time: np.ndarray,
+    rank: np.ndarray,
+    source: np.ndarray,
+    target: np.ndarray,
+    interval: int,
 ) -> np.ndarray:
     """For each transfer: where its successors begin, where they enter the next period, and where they end."""
     ranges = np.empty((len(time), 3), np.int32)
-    for step in range(len(time)):
-        first, last = offsets[target[step]], offsets[target[step] + 1]
-        begin = first + np.searchsorted(rank[first:last], rank[step], side="right")
-        end = begin + np.searchsorted(time[begin:last], time[step] + interval)
-        turn = begin + np.searchsorted(time[begin:end], (time[step] // interval + 1) * interval)
-        ranges[step, 0], ranges[step, 1], ranges[step, 2] = begin, turn, end
+    place = np.full(rank.max() + 1 if len(rank) else 0, -1, np.int32)
+    place[rank] = np.arange(len(rank))
+    in_order = place[place >= 0]
+    times, payers, payees = time[in_order], source[in_order], target[in_order]
+    # Three hands sweep through time. Each notes, for every account, the first payment not yet passed.
+    begins, turns, ends = offsets.copy(), offsets.copy(), offsets.copy()
+    turn = end = 0
+    for now, step in enumerate(in_order):
+        begins[payers[now]] += 1
+        while turn < len(times) and times[turn] < (times[now] // interval + 1) * interval:
+            turns[payers[turn]] += 1
+            turn += 1
+        while end < len(times) and times[end] < times[now] + interval:
+            ends[payers[end]] += 1
+            end += 1
+        payee = payees[now]
+        ranges[step, 0], ranges[step, 1], ranges[step, 2] = begins[payee], turns[payee], ends[payee]
     return ranges
 
 
@@ -64,7 +81,7 @@ def _count_walks(
             heads[step] = counts[step] + (0 if opens_period[step] else heads[step - 1])
             tails[back] = counts[back] + (0 if opens_period[back + 1] else tails[back + 1])
         for step in range(size):
-            begin, turn, end = following[step]
+            begin, turn, end = following[step, 0], following[step, 1], following[step, 2]
             onward = (tails[begin] if begin < turn else 0) + (heads[end - 1] if turn < end else 0)
             counts[step] = max(onward, 1)
     return counts, sums
@@ -125,23 +142,32 @@ def _sample(
 ) -> None:
     """Each step is drawn in proportion to the walks that go on through it."""
     count, length = walks.shape
-    taken = np.empty(count, np.int64)
+    # All walks are searched for together, halving by halving, so the processor never waits on just one.
+    taken, point = np.zeros(count, np.int64), np.empty(count)
     for row in range(count):
-        taken[row] = first + np.searchsorted(running[:-1], _uniform(stream, row) * running[-1], side="right")
+        point[row] = _uniform(stream, row) * running[-1]
+    size = len(running)
+    while size > 1:
+        half = size >> 1
+        for row in range(count):
+            taken[row] += half * (running[np.uint64(taken[row] + half - 1)] <= point[row])
+        size -= half
+    for row in range(count):
+        taken[row] += first
         walks[row, 1] = target[taken[row]]
-    # Place by place, so that the processor can wait for many walks' memory at once.
     for place in range(2, length):
         tails, heads = sums[length - 1 - place, TAIL], sums[length - 1 - place, HEAD]
         for row in range(count):
-            begin, turn, end = following[taken[row]]
-            if begin == end:
-                walks[row, place] = END
-            else:
-                taken[row] = _draw(begin, turn, end, tails, heads, _uniform(stream, place * count + row))
-                walks[row, place] = target[taken[row]]
+            step, chance = taken[row], _uniform(stream, place * count + row)
+            begin, turn, end = following[step, 0], following[step, 1], following[step, 2]
+            if place == length - 1:  # every last step ends just one walk
+                step = begin + int(chance * (end - begin))
+            elif begin < end:
+                step = _draw(begin, turn, end, tails, heads, chance)
+            taken[row], walks[row, place] = step, target[step] if begin < end else END
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True)
 def _draw(begin: int, turn: int, end: int, tails: np.ndarray, heads: np.ndarray, chance: float) -> int:
     early = tails[begin] if begin < turn else 0.0
     late = heads[end - 1] if turn < end else 0.0
@@ -149,7 +175,7 @@ def _draw(begin: int, turn: int, end: int, tails: np.ndarray, heads: np.ndarray,
     in_tail = point < early or turn == end
     low, size = (begin, turn - begin) if in_tail else (turn, end - turn)
     while size > 1:
-        half = size // 2
+        half = size >> 1
         before = early - tails[low + half] if in_tail else early + heads[low + half - 1]
         low += half * (before <= point)
         size -= half

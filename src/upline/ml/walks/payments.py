@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numba import njit
 
 from upline.ledger.arrays import DAY, Ledger
 
@@ -33,14 +34,14 @@ class Payments:
 
     @classmethod
     def of(cls, ledger: Ledger) -> "Payments":
-        rank = np.argsort(ledger.source, kind="stable")
-        columns = [ledger.time[rank], rank, ledger.source[rank], ledger.target[rank]]
-        return cls(np.asarray(np.rec.fromarrays(columns, dtype=PAYMENT)), len(ledger.accounts))
+        records, accounts = np.empty(len(ledger), PAYMENT), len(ledger.accounts)
+        _deal(ledger.source, ledger.target, ledger.time, _offsets(ledger.source, accounts), records)
+        return cls(records, accounts)
 
     @cached_property
     def offsets(self) -> np.ndarray:
         """Account a's payments are `records[offsets[a] : offsets[a + 1]]`."""
-        return np.r_[0, np.cumsum(np.bincount(self.records["source"], minlength=self.accounts))]
+        return _offsets(self.records["source"], self.accounts)
 
 
 class Neighbourhoods:
@@ -76,3 +77,27 @@ class Neighbourhoods:
             self._held = held[np.argsort(held["source"], kind="stable")]
             self._is_held[missing] = self._is_held[held["source"]] = True
         return self._held
+
+
+@njit(cache=True)
+def _offsets(source: np.ndarray, accounts: int) -> np.ndarray:
+    counts = np.zeros(accounts + 1, np.int64)
+    for payer in source:
+        counts[payer + 1] += 1
+    return counts.cumsum()
+
+
+@njit(cache=True)
+def _deal(
+    source: np.ndarray, target: np.ndarray, time: np.ndarray, free: np.ndarray, records: np.ndarray
+) -> None:
+    """Each transfer into its payer's next free place."""
+    for rank, payer in enumerate(source):
+        record = records[free[payer]]
+        record["time"], record["rank"], record["source"], record["target"] = (
+            time[rank],
+            rank,
+            payer,
+            target[rank],
+        )
+        free[payer] += 1
