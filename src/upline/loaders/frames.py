@@ -6,7 +6,8 @@ import polars as pl
 
 
 def optional(frame: pl.DataFrame, name: str, dtype: pl.DataType | type[pl.DataType]) -> pl.Expr:
-    return pl.col(name) if name in frame.columns else pl.lit(None, dtype).alias(name)
+    # Not a bare literal, which polars fails to spread over a large frame in a filter.
+    return pl.col(name) if name in frame.columns else pl.repeat(None, pl.len(), dtype=dtype).alias(name)
 
 
 def without_empty(frame: pl.DataFrame, keep: Iterable[str] = ()) -> pl.DataFrame:
