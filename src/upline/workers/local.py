@@ -8,7 +8,8 @@ from contextlib import suppress
 import psutil
 
 from upline.folder import CaseFolder, write_json
-from upline.servers.process import end
+
+SECONDS_TO_QUIT = 3
 
 
 def enrol(folder: CaseFolder) -> None:
@@ -24,6 +25,15 @@ def stop_workers(folder: CaseFolder) -> None:
             record, process = json.loads(path.read_bytes()), psutil.Process(int(path.stem))
             # Process ids are reused, and a copied folder carries its original's records.
             if record["folder"] == str(folder.path) and abs(process.create_time() - record["born"]) < 2:
-                process.send_signal(signal.SIGQUIT)
-                end(process)
+                _end(process)
         path.unlink(missing_ok=True)
+
+
+def _end(worker: psutil.Process) -> None:
+    # A server that it restarted is its child too, but in a session of its own.
+    pool = [child for child in worker.children() if os.getsid(child.pid) == os.getsid(worker.pid)]
+    worker.send_signal(signal.SIGQUIT)
+    psutil.wait_procs([worker], timeout=SECONDS_TO_QUIT)
+    for process in worker, *pool:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
