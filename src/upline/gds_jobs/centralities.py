@@ -19,10 +19,15 @@ def is_estimated(accounts: int) -> bool:
     return accounts > EXACT_UP_TO
 
 
-def measure(graph: Graph, accounts: StoredAccounts, scales: Mapping[str, float]) -> dict[str, np.ndarray]:
-    if not graph.read("MATCH ()-[:NET_FLOW]->() RETURN 1 LIMIT 1"):
-        return {name: np.zeros(len(accounts)) for name in NAMES}
-    with stage("Measuring the network"), money_flow_network(graph, accounts, scales) as network:
+def measure(
+    graph: Graph, accounts: StoredAccounts, scales: Mapping[str, float], flows: str | None = None
+) -> dict[str, np.ndarray]:
+    nothing = {name: np.zeros(len(accounts)) for name in NAMES}
+    if not flows and not graph.read("MATCH ()-[:NET_FLOW]->() RETURN 1 LIMIT 1"):
+        return nothing
+    with stage("Measuring the network"), money_flow_network(graph, accounts, scales, flows) as network:
+        if flows and not network.projected.relationship_count():
+            return nothing
         received, paid = _degree(network, "PAID_BY"), _degree(network, "PAYS")
         measures = received, paid, received + paid, _betweenness(network, len(accounts)), _closeness(network)
     # Threads add in any order. Without the last digits, one case always gives one result.

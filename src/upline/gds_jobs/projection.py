@@ -45,9 +45,12 @@ class Network:
 
 @contextmanager
 def money_flow_network(
-    graph: Graph, accounts: StoredAccounts, scales: Mapping[str, float]
+    graph: Graph, accounts: StoredAccounts, scales: Mapping[str, float], flows: str | None = None
 ) -> Iterator[Network]:
-    """`scales` puts currencies on one scale, and is empty where there is only one."""
+    """`scales` puts currencies on one scale, and is empty where there is only one.
+
+    `flows` is a clause that binds `a`, `b` and `amount`, to project in place of the `NET_FLOW` edges.
+    """
     from graphdatascience import GraphDataScience
 
     # GDS samples its first nodes most. Shuffled, they are a fair sample, and the same in any load order.
@@ -55,7 +58,7 @@ def money_flow_network(
     place = np.zeros(accounts.nodes.max() + 1, np.int64)
     place[accounts.nodes[account_at]] = np.arange(len(accounts))
     name = f"upline-{secrets.token_hex(8)}"
-    query = _PROJECT.format(flows=_ON_ONE_SCALE if scales else _ONE_CURRENCY)
+    query = _PROJECT.format(flows=flows or (_ON_ONE_SCALE if scales else _ONE_CURRENCY))
     try:
         graph.read(query, name=name, accounts=len(accounts), place=place.tolist(), scales=dict(scales))
         with graph.plain_errors():
