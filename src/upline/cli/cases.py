@@ -1,5 +1,6 @@
-"""init, start, stop and status."""
+"""init, start, stop, status and bundle."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -69,3 +70,12 @@ def status(
     """Show where the case's database is, and what it holds."""
     with open_case(path) as case:
         show_record(case.status(show_password), format)
+
+
+@commands.command()
+def bundle(folder: Annotated[Path, typer.Argument(help="Where to put it.", show_default=False)]) -> None:
+    """Gather Neo4j, GDS and Redis for a machine with no network."""
+    from upline.servers.bundle import write_bundle
+
+    write_bundle(folder)
+    say(f"Copy {folder} to the offline machine, and set UPLINE_CACHE to its place there.")

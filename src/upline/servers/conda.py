@@ -15,6 +15,11 @@ from upline.progress import stage
 def program(name: str, package: str, version: str) -> Path:
     if on_path := shutil.which(name):
         return Path(on_path).absolute()
+    return fetched(name, package, version) / "prefix/bin" / name
+
+
+def fetched(name: str, package: str, version: str) -> Path:
+    """The package's folder in the cache."""
     home = settings.cache_folder() / f"{package}-{version}"
     if not (home / "complete").exists():
         home.mkdir(parents=True, exist_ok=True)
@@ -22,7 +27,7 @@ def program(name: str, package: str, version: str) -> Path:
             if not (home / "complete").exists():
                 _fetch(name, f"{package} =={version}", home / "prefix")
                 (home / "complete").touch()
-    return home / "prefix/bin" / name
+    return home
 
 
 def _fetch(name: str, wanted: str, prefix: Path) -> None:
