@@ -20,10 +20,14 @@ FIRM,G2,50,2024-02-01 10:00,CNY
 FIRM,G3,50,2024-02-01 10:00,CNY
 ORG,EARLY,10,2024-02-15 10:00,CNY
 BOSS,G2,20,2024-03-09 10:00,CNY
+AG1,G2,30,2024-02-20 10:00,CNY
+AG1,G3,30,2024-02-20 10:00,CNY
 """
 ROLES = {"G1": "gambler", "G2": "gambler", "G3": "gambler", "AG1": "agent", "ORG": "organizer"}
 ROLES |= {"BOSS": "investor", "SHOP": "uninvolved", "FIRM": "uninvolved"}
-STATEMENT = "account,name,id_number,bank,timestamp,direction,amount,currency,balance,counterparty,memo\n"
+STATEMENT = (
+    "account,holder name,id_number,bank,timestamp,direction,amount,currency,balance,counterparty,memo\n"
+)
 
 
 @pytest.fixture(scope="session")

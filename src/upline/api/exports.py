@@ -19,7 +19,7 @@ from upline.reports.spreadsheets import save_table
 
 class Exporting(Investigating, Noting):
     def export_table(self, table: pd.DataFrame, path: StrPath) -> None:
-        """Write any result as .csv or .xlsx. No cell becomes a formula; in xlsx, account numbers stay text."""
+        """Write any result as .csv or .xlsx. No cell becomes a formula, and xlsx keeps numbers' digits."""
         save_table(table, Path(path))
         self.note_export(f"{len(table)} rows to {Path(path).name}")
 

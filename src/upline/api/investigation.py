@@ -86,7 +86,7 @@ class Investigating(Querying):
         return self._tracing(lambda tracer: tracer.requests(choice, _method(method), role))
 
     def structure(self, ring: int | None = None) -> pd.DataFrame:
-        """Each suspect's account with its ring, its likely upline and the levels above it. All are inferred."""
+        """Each suspect's account with its inferred ring, likely upline and level (the top is 0)."""
         table = pd.DataFrame(self._stored("accounts"), columns=_STRUCTURE).assign(inferred=True)
         table = table.astype({"ring": "Int64", "transfers": "Int64", "confidence": float})
         return table if ring is None else table[table["ring"] == ring].reset_index(drop=True)

@@ -36,7 +36,7 @@ class Querying(CaseBase):
     ) -> pd.DataFrame:
         """Run read-only Cypher, or a query from the catalogue.
 
-        A result is cut at `limit` rows (a million, or 1,000 for a named query), and then has `attrs["cut"]` set.
+        A result is cut at `limit` rows (a million; 1,000 if named), and then has `attrs["cut"]` set.
         """
         named, given = named_query(query), dict(parameters or {})
 

@@ -32,9 +32,8 @@ def export(
     """Write the case for Neo4j Bloom, a subgraph as GraphML, or a query's result as a spreadsheet."""
     with open_case(path) as case:
         if what.lower() == "bloom":
-            say(
-                f"Wrote {', '.join(file.name for file in case.export_bloom(output))} in {output}. Start with guide.md."
-            )
+            names = ", ".join(file.name for file in case.export_bloom(output))
+            say(f"Wrote {names} in {output}. Start with guide.md.")
         elif what.lower() == "graphml":
             case.export_graphml(output, account, hops=hops)
             say(f"Wrote {output}.")

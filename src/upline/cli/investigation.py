@@ -120,9 +120,7 @@ def charges(
     if account and table.empty:
         say(f"{account} is not a suspect: it has no ring role, labelled or predicted.")
     elif on_screen:
-        say(
-            "Who is below whom is inferred. Check the links with `upline query CASE downline --param account=...`."
-        )
+        say("Who is below whom is inferred. The query `downline` shows each link.")
 
 
 def _say_endings(table: "pd.DataFrame") -> None:
@@ -143,4 +141,4 @@ def _rounded(table: "pd.DataFrame") -> "pd.DataFrame":
 
 def _places(largest: float) -> int:
     """Cents, or more where a coin's amounts are small."""
-    return max(2, 3 - math.floor(math.log10(largest))) if largest > 0 else 2
+    return max(2, 2 - math.floor(math.log10(largest))) if largest > 0 else 2

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_SHARES = re.compile(r"score|precision|recall|f1")
+_SHARES = re.compile(r"score|confidence|precision|recall|f1")
 
 
 def show(table: "pd.DataFrame", format: Format = Format.table, title: str | None = None) -> None:

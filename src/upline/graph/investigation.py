@@ -41,6 +41,15 @@ def paid_within(graph: Graph, groups: Sequence[Sequence[str]]) -> list[list]:
     )[0]["paid"]
 
 
+def statement_days(graph: Graph) -> list[list]:
+    """Each account with a statement, and the first and last day covered, counted from 1970."""
+    return graph.read(
+        """MATCH (a:Account) WHERE a.statement_from IS NOT NULL
+        RETURN collect([a.id] + [day IN [a.statement_from, a.statement_to] |
+                                 duration.inDays(date('1970-01-01'), day).days]) AS periods"""
+    )[0]["periods"]
+
+
 def file_names(graph: Graph) -> dict[int, str]:
     return dict(graph.read("MATCH (f:File) RETURN collect([f.number, f.name]) AS files")[0]["files"])
 
@@ -89,7 +98,8 @@ def store_structure(graph: Graph, seen: State, accounts: list[Row], charges: lis
             """UNWIND $rows AS row MATCH (a:Account {id: row.account})
             SET a.ring = row.ring, a.main_account = row.main_account
             WITH a, row MATCH (above:Account {id: row.upline})
-            CREATE (a)-[:LIKELY_UPLINE {inferred: true, confidence: row.confidence, transfers: row.transfers}]->(above)""",
+            CREATE (a)-[:LIKELY_UPLINE {
+              inferred: true, confidence: row.confidence, transfers: row.transfers}]->(above)""",
             rows=accounts,
         )
         blobs.put(tx, "structure", json.dumps({"accounts": accounts, "charges": charges}).encode())
@@ -120,7 +130,8 @@ def subgraph(graph: Graph, ids: Sequence[str]) -> tuple[list[Row], list[Row]]:
     )
     edges = graph.read(
         """UNWIND $ids AS id MATCH (:Account {id: id})-[f:NET_FLOW]->(b) WHERE b.id IN $ids
-        RETURN id AS source, b.id AS target, f.amount AS amount, f.currency AS currency ORDER BY source, target""",
+        RETURN id AS source, b.id AS target, f.amount AS amount, f.currency AS currency
+        ORDER BY source, target""",
         ids=list(ids),
     )
     return [row["node"] for row in nodes], edges

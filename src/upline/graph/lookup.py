@@ -35,7 +35,8 @@ def _near(graph: Graph, typed: str, bare: str) -> list[str]:
     third = max(1, len(bare) // 3)
     rows = graph.read(
         """MATCH (a:Account) UNWIND [a.id, a.name, a.id_number] + coalesce(a.aliases, []) AS known
-        WITH a, toLower(known) AS known WHERE known CONTAINS $typed OR known STARTS WITH $head OR known ENDS WITH $tail
+        WITH a, toLower(known) AS known
+        WHERE known CONTAINS $typed OR known STARTS WITH $head OR known ENDS WITH $tail
         WITH a, known ORDER BY known CONTAINS $typed DESC, known ENDS WITH $tail DESC,
                                known STARTS WITH $half DESC, a.id LIMIT 2000
         RETURN a.id AS id, a.name AS name, known""",

@@ -11,7 +11,7 @@ FIFO, LIFO, PRO_RATA, LOWEST_BALANCE = range(4)
 UNTRACED = -1
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def levels(
     source: np.ndarray,
     target: np.ndarray,
@@ -34,7 +34,7 @@ def levels(
     return left, found
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def run(
     source: np.ndarray,
     target: np.ndarray,

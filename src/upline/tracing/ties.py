@@ -12,7 +12,7 @@ MULE = RANKS["mule"]
 
 
 def people(ledger: Ledger, suspects: pl.DataFrame) -> pl.DataFrame:
-    """To account, role and id_number, adds `holder`, `person` (the busiest of the holder's accounts) and `rank`.
+    """To account, role and id_number, adds `holder`, `person` (the holder's busiest account) and `rank`.
 
     Each mule's card stays apart, since cards bought from one person serve different masters.
     """

@@ -139,9 +139,8 @@ def _follow_currency(ledger: Ledger, seed: np.ndarray, method: int, backward: bo
     starts = np.zeros(size, bool)
     starts[ledger.source[seed]] = True
     stops = unseen | (starts | ~ledger.accounts.can_be_suspect)[ledger.target]
-    carried, kept, lost = pools.run(
-        ledger.source, ledger.target, amount, left, found, size, seed, stops, method, hops + 1
-    )
+    moves = ledger.source, ledger.target, amount, left, found
+    carried, kept, lost = pools.run(*moves, size, seed, stops, method, hops + 1)  # type: ignore[call-arg]
     if backward:
         kept, lost = kept + lost, np.zeros(size)
     return Trail(ledger, backward, starts, carried, stops, kept, lost, unit)

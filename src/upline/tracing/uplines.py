@@ -64,7 +64,8 @@ def candidates(ties: pl.DataFrame, known_roles: bool) -> pl.DataFrame:
 
 def _ways_down(ties: pl.DataFrame, strength: str, top: int) -> np.ndarray:
     """The strongest tree that grows from the top ranks. It tells which of two equals is above."""
-    under, frontier = defaultdict(list), []
+    frontier: list[tuple[float, int, int]] = []
+    under: dict[int, list] = defaultdict(list)
     for row, (below, above, rank, weight) in enumerate(
         ties.select("below", "above", "above_rank", strength).rows()
     ):
@@ -91,7 +92,7 @@ def likely_uplines(ties: pl.DataFrame, known_roles: bool) -> pl.DataFrame:
     # Someone's ties compete with each other, and with having no upline in the records.
     odds = pl.col("odds")
     found = found.with_columns(odds=np.exp(score.clip(-50, 50)))
-    found = found.with_columns(confidence=(odds / (1 + odds.sum().over("below"))).round(3))
+    found = found.with_columns(confidence=(odds / (1 + odds.sum().over("below"))).round(2).clip(0, 0.99))
     found = found.filter(pl.col("confidence") > SURE_ENOUGH).sort(
         "confidence", descending=True, maintain_order=True
     )

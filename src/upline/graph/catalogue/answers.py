@@ -22,7 +22,7 @@ def answer(
     timezone: str | None,
     seconds: float = console.SECONDS,
 ) -> console.Answer:
-    """A column NAME_exact replaces the float NAME. A column `cut` says that the query didn't try everything."""
+    """A column NAME_exact replaces the float NAME. A column `cut` says that not all was tried."""
     values = _values(graph, query, given, timezone)
     limit = values["limit"]
     found = console.ask(graph, query.cypher, values | {"limit": limit + 1}, limit, seconds)

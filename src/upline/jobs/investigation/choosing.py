@@ -65,13 +65,10 @@ class Choice:
 
 
 def in_period(ledger: Ledger, since: Any, until: Any) -> np.ndarray:
-    start, end = (
-        moment and round(moment.timestamp() * 10**6) for moment in period(since, until, ledger.timezone)
-    )
-    inside = np.zeros(len(ledger), bool)
-    inside[
-        slice(*(None if edge is None else np.searchsorted(ledger.time, edge) for edge in (start, end)))
-    ] = True
+    inside = np.ones(len(ledger), bool)
+    for edge, keeps in zip(period(since, until, ledger.timezone), (np.greater_equal, np.less), strict=True):
+        if edge:
+            inside &= keeps(ledger.time, round(edge.timestamp() * 10**6))
     return inside
 
 

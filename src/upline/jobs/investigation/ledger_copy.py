@@ -14,15 +14,20 @@ import polars as pl
 from upline.errors import CaseError
 from upline.graph import state
 from upline.graph.database import Graph
+from upline.graph.investigation import statement_days
 from upline.graph.ledger_reads import Columns, StoredAccounts, read_accounts, read_currencies, read_ledger
 from upline.graph.state import State
 from upline.jobs.workspace import Workspace
 from upline.ledger.arrays import Ledger
 from upline.reports.saving import saved_as
+from upline.tracing.sight import unseen_ends
 
+SHAPE = 2  # raise it when the columns or their meaning change
 COLUMNS = "source", "target", "time", "amount", "currency"
-_BALANCES: Columns = {
-    f"{end}_balance": (f"coalesce(t.{end}_balance, NaN)", np.float64) for end in COLUMNS[:2]
+_FROM_STATEMENTS: Columns = {
+    "source_balance": ("coalesce(t.source_balance, NaN)", np.float64),
+    "target_balance": ("coalesce(t.target_balance, NaN)", np.float64),
+    "one_row": ("t.other_rows IS NULL", np.bool_),
 }
 
 
@@ -33,7 +38,9 @@ def full_ledger(workspace: Workspace, graph: Graph, seen: State) -> Ledger:
     if workspace.folder is None:
         return _read(graph, accounts, seen)
     path = (
-        workspace.folder.path / "cache/ledger" / f"1-{seen.case_id}-{seen.revision}-{seen.loads_begun}.arrow"
+        workspace.folder.path
+        / "cache/ledger"
+        / f"{SHAPE}-{seen.case_id}-{seen.revision}-{seen.loads_begun}.arrow"
     )
     with suppress(OSError, pl.exceptions.PolarsError):
         return _opened(pl.read_ipc(path), graph, accounts, seen)
@@ -45,24 +52,10 @@ def full_ledger(workspace: Workspace, graph: Graph, seen: State) -> Ledger:
 
 
 def _read(graph: Graph, accounts: StoredAccounts, seen: State) -> Ledger:
-    ledger = read_ledger(graph, accounts, seen.settings, _BALANCES if accounts.has_statement.any() else None)
-    return replace(ledger, details={**ledger.details, **_unseen_ends(ledger)})
-
-
-def _unseen_ends(ledger: Ledger) -> dict[str, np.ndarray]:
-    """We see into an account where its statement shows the transfer, or a list shows its other side."""
-    nowhere = np.ones(len(ledger), bool)
-    unstated = {
-        end: ledger.details[f"{end}_order"] < 0 if f"{end}_order" in ledger.details else nowhere
-        for end in ("source", "target")
-    }
-    listed = unstated["source"] & unstated["target"]
-    pays, is_paid = np.zeros((2, len(ledger.accounts)), bool)
-    pays[ledger.source[listed]] = is_paid[ledger.target[listed]] = True
-    return {
-        "target_unseen": unstated["target"] & ~pays[ledger.target],
-        "source_unseen": unstated["source"] & ~is_paid[ledger.source],
-    }
+    ledger = read_ledger(
+        graph, accounts, seen.settings, _FROM_STATEMENTS if accounts.has_statement.any() else None
+    )
+    return replace(ledger, details={**ledger.details, **unseen_ends(ledger, statement_days(graph))})
 
 
 def _keep(ledger: Ledger, path: Path) -> None:

@@ -109,10 +109,8 @@ class Tracer:
         ledger = full_ledger(self.workspace, self.graph, self.seen)
         chosen = choice.mask(self.graph, ledger)
         if not chosen.any():
-            hint = "Leave out --backward" if choice.backward else "Try --backward"
-            raise InputError(
-                f"There are no such {'receipts' if choice.backward else 'payments'} to trace. {hint}, or choose more widely."
-            )
+            what, hint = ("receipts", "Leave out") if choice.backward else ("payments", "Try")
+            raise InputError(f"There are no such {what} to trace. {hint} --backward, or choose more widely.")
         return ledger, chosen
 
     def _described(self, table: pl.DataFrame) -> pl.DataFrame:

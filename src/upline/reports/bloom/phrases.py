@@ -47,7 +47,7 @@ def scene_action(query: NamedQuery, made: int, category: int) -> dict[str, Any]:
 
 
 def _drawing(query: NamedQuery, given: dict[str, str], scope: str = "") -> str:
-    """Bloom has no optional parameters, so the others take their defaults, which JSON spells as Cypher does."""
+    """Bloom has no optional parameters, so the others take their defaults, spelled as in JSON."""
     values = {parameter.name: json.dumps(parameter.default) for parameter in query.parameters} | given
     edges = "NET_FLOW|LIKELY_UPLINE" if query.needs_structure else "NET_FLOW"
     cypher = _DRAW.format(scope=scope, query=query.cypher, draws=query.draws, edges=edges)
