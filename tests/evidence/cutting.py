@@ -93,7 +93,8 @@ def _police(account, rows):
 
 def _newest_first_by_day(account, rows):
     lines = [
-        f"{p.time:%d/%m/%Y};'{account};{p.other};{-p.change if p.change < 0 else ''};{max(p.change, 0) or ''};{p.balance}"
+        f"{p.time:%d/%m/%Y};'{account};{p.other};"
+        f"{-p.change if p.change < 0 else ''};{max(p.change, 0) or ''};{p.balance}"
         for p in reversed(rows)
     ]
     return "\r\n".join(["Date;Account;Counterparty;Debit;Credit;Balance", *lines]).replace(".", ",").encode()

@@ -72,7 +72,8 @@ def messy_file(chance):
         other = pick(accounts * 2 + cards + ["", "2222****0002"] * loose)
         memo = pick(["", "", "", "冲正", "财付通", f"to {pick(accounts + cards)}"]) if loose else ""
         funding = pick(["", "", "(0001)"]) if loose else ""
-        return f"{holder},{card},{day},{pick(['in', 'out'])},{amount},{other},{pick(['', 1, 2])},{memo},{currency},{funding}"
+        side, balance = pick(["in", "out"]), pick(["", 1, 2])
+        return f"{holder},{card},{day},{side},{amount},{other},{balance},{memo},{currency},{funding}"
 
     header = (
         "source,target,amount,time"

@@ -98,12 +98,13 @@ def test_loading_twice_changes_nothing_and_unloading_undoes(case, upline, tmp_pa
 def test_a_load_rewrites_only_the_transfers_that_change(case, tmp_path, monkeypatch):
     payer, payee = write(tmp_path, PAYER, PAYEE)
     case.load(payer)
-    written, add = [], ledger_writes.add_transfers
-    monkeypatch.setattr(
-        ledger_writes, "add_transfers", lambda graph, rows: (written.extend(rows["row"]), add(graph, rows))
-    )
+    edges = "MATCH ()-[t:TRANSFER]->() RETURN elementId(t) AS id, t.other_rows AS others ORDER BY t.row"
+    before = case.query(edges)
+    written = []
+    monkeypatch.setattr(ledger_writes, "add_transfers", lambda graph, rows: written.extend(rows["row"]))
     case.load(payee)
-    assert written == [2]
+    after = case.query(edges)
+    assert (written, after["id"].tolist(), list(after["others"][0])) == ([], before["id"].tolist(), [2])
 
 
 def test_a_dry_run_reports_the_same_and_changes_nothing(case, upline, tmp_path):

@@ -4,6 +4,7 @@ import gzip
 import io
 import zipfile
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -47,6 +48,20 @@ def test_every_sheet_of_a_workbook_is_read(read):
     assert (found.reader.passed_over, found.reader.refusals) == (["0.csv [cover]"], [])
 
 
+def test_an_old_excel_file(read):
+    found = read(Path(__file__).parent / "samples/list.xls")
+    assert (found.flows, found.times) == ([("007", "B", "12.5")], ["2024-02-01 09:30:05"])
+
+
+def far_cornered_workbook():
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer) as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", 1)
+        sheet.write("XFD9999", 1)
+    return buffer.getvalue()
+
+
 def test_archives_within_archives(read):
     inner = zipped(**{"b.csv.gz": gzip.compress(ROW.replace("A,", "C,").encode()), "scan.pdf": "%PDF-1.7"})
     found = read(zipped(**{"x/a.csv": ROW, "x/inner.zip": inner, "__MACOSX/._a.csv": "\0"}))
@@ -70,6 +85,7 @@ UNREADABLE = {
     "nests archives": zipped(a=zipped(a=zipped(a=zipped(a=ROW)))),
     "times its size": gzip.compress(bytes(3_000_000)),
     "isn't a readable workbook": zipped(**{"[Content_Types].xml": "x"}),
+    "a sheet spans more": far_cornered_workbook(),
     "isn't a readable Parquet": b"PAR1 cut short",
     "document type or entities": '<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>',
     "XML nests more": "<a>" * 100 + "</a>" * 100,
@@ -93,7 +109,8 @@ OWN, ONE, TWO = "NL00TEST0000000001", "NL00TEST0000000002", "NL00TEST0000000003"
 
 def balance(code, amount):
     kind = f"<Tp><CdOrPrtry><Cd>{code}</Cd></CdOrPrtry></Tp>"
-    return f'<Bal>{kind}<Amt Ccy="EUR">{amount}</Amt><CdtDbtInd>CRDT</CdtDbtInd><Dt><Dt>2024-03-05</Dt></Dt></Bal>'
+    size = f'<Amt Ccy="EUR">{amount}</Amt><CdtDbtInd>CRDT</CdtDbtInd>'
+    return f"<Bal>{kind}{size}<Dt><Dt>2024-03-05</Dt></Dt></Bal>"
 
 
 def entry(amount, side, details="", status="BOOK"):
@@ -135,7 +152,8 @@ def test_a_camt_batch_splits_into_its_parts_and_a_fee(read):
 
 def test_mt940_counts_a_reversed_credit_as_money_out(read):
     message = ":20:S{0}\n:25:{1}\n:28C:{0}\n:60F:C240304EUR{2},\n{3}:62F:C240305EUR{4},\n-\n"
-    paid = f":61:2403050305D30,NTRFNONREF//B1\n:86:177?00TRANSFER?20Rent?31{ONE}?32Payee\n:61:2403050305RC4,NMSCNONREF\n"
+    paid = f":61:2403050305D30,NTRFNONREF//B1\n:86:177?00TRANSFER?20Rent?31{ONE}?32Payee\n"
+    paid += ":61:2403050305RC4,NMSCNONREF\n"
     received = f":61:2403050305C30,NTRFNONREF//B2\n:86:166?00CREDIT?20Rent?31{OWN}?32Payer\n"
     found = read(message.format(1, OWN, 100, paid, 66) + message.format(2, ONE, 0, received, 30))
     assert found.flows == [(OWN, f"{OWN}:unnamed", "4"), (OWN, ONE, "30")]

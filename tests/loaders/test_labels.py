@@ -13,7 +13,8 @@ LABELS = [("007", "agent", 0), ("0xab", "gambler", 1), ("0xab", "agent", 1)]
     "saved",
     [
         CLEAN,
-        "Known roles\r\n\r\n Account ;ROLE;Fold\r\n'007;Agent ;0.0\r\n;;\r\n0xAB;gambler;1\r\n0xab;agent;1\r\nTotal;3;",
+        "Known roles\r\n\r\n Account ;ROLE;Fold\r\n"
+        "'007;Agent ;0.0\r\n;;\r\n0xAB;gambler;1\r\n0xab;agent;1\r\nTotal;3;",
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN + "007,agent,0\n99,,\n",
         pd.DataFrame(LABELS, columns=["账号", "角色", "fold"]),

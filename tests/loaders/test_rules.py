@@ -233,3 +233,25 @@ def test_balances_can_settle_day_and_month(read):
 def test_each_section_of_a_file_has_its_own_account(read):
     section = "Account: {}\ndate,amount,counterparty\n2024-03-05,{},{}\n"
     assert read(section.format(A, -5, B) + section.format(B, 5, A)).flows == [(A, B, "5")]
+
+
+def test_a_name_in_place_of_a_number_joins_no_strangers(read):
+    found = read(
+        statement(A, "05,out,5,Lucky Lee"),
+        statement(B, "05,in,5,Lucky Lee"),
+        statement("ann", "05,out,1,bob"),
+    )
+    assert found.flows == [
+        (A, f"{A}:unnamed:Lucky Lee", "5"),
+        (f"{B}:unnamed:Lucky Lee", B, "5"),
+        ("ann", "bob", "1"),
+    ]
+
+
+def test_topping_up_a_wallet_is_one_transfer_from_its_card(read):
+    card = "6222020000000000011"
+    wallet = "用户ID,借贷类型,交易时间,交易金额(分),用户银行卡号,对手方ID\n"
+    wallet += f"wx_one,入,2024-03-05 10:00:00,700,{card},\n"
+    assert read(wallet, RETURN + f"{card},{A},2024-03-05 10:00:01,出,7,{C},财付通,\n").flows == [
+        (A, "wx_one", "7")
+    ]

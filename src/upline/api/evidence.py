@@ -115,7 +115,7 @@ class Evidence(CaseBase):
         return self._from_holdings(lambda _, held: matches_table(held, ruled))
 
     def rule(self, matches: str | Sequence[str], *, same: bool, reason: str | None = None) -> None:
-        """Confirm that a match's two rows are the `same` transfer, or reject that. A ruling can be changed."""
+        """Say whether a match's two rows are the `same` transfer. A later ruling supersedes this one."""
         from upline.jobs.evidence.revising import rule
 
         rule(self._workspace, [matches] if isinstance(matches, str) else matches, same, self.author, reason)

@@ -17,7 +17,7 @@ from upline.cli.options import (
     pairs,
 )
 from upline.cli.output import say, show
-from upline.cli.queue import Queue, send
+from upline.cli.queue import Queue
 from upline.errors import InputError
 from upline.folder import CaseFolder
 
@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 Reason = Annotated[str | None, typer.Option(help="Why, for the record.")]
-_BRIEF = ["file", "name", "first", "last", "read", "used", "duplicate", "excluded", "rejected", "totals"]
+_GROUPS = ["used", "duplicate", "excluded", "rejected"]
+_BRIEF = ["file", "name", "first", "last", "read", *_GROUPS, "totals"]
 _MOST_FILES_SHOWN = 30
 
 
@@ -80,11 +81,21 @@ def load(
     }
     if queue and (dry_run or save_layout):
         raise InputError("--dry-run and --save-layout answer here, so leave out --queue.")
-    with tempfile.TemporaryDirectory() as scratch:
-        with create_case(Path(scratch) if dry_run and not CaseFolder.exists_at(path) else path) as case:
-            if queue:
-                return send(case, "load", format, paths=files, **options)
-            report = case.load(*files, dry_run=dry_run, **options)
+    options: dict[str, Any] = {
+        "layout": layout,
+        "columns": pairs(columns, "--map"),
+        "values": pairs(values, "--set") | ({"account": account} if account else {}),
+        "date_order": {True: "day-first", False: "month-first", None: None}[day_first],
+        "decimal_mark": {"point": ".", "comma": ","}.get(decimal_mark or "", decimal_mark),
+        "time_format": time_format,
+        "encoding": encoding,
+    }
+    stays_unmade = dry_run and not CaseFolder.exists_at(path)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        create_case(Path(scratch) if stays_unmade else path) as case,
+    ):
+        report = case.load(*files, timezone=timezone, currency=currency, dry_run=dry_run, **options)
     if dry_run:
         report.announce()
         _say_mappings(report)
@@ -103,21 +114,19 @@ def show_load(report: "LoadReport", format: Format = Format.table, dry_run: bool
         show(files, format)
     elif 0 < len(files) <= _MOST_FILES_SHOWN:
         show(files[_BRIEF])
-    verb = "would gain" if dry_run else "gained"
-    say(
-        f"{_accounting(files)} The case {verb} {report.transfers:,} transfers."
-        if len(files)
-        else "Nothing changed."
-    )
+    if len(files):
+        verb = "would gain" if dry_run else "gained"
+        say(f"{_accounting(files)} The case {verb} {report.transfers:,} transfers.")
+    else:
+        say("Nothing changed.")
     if report.doubtful:
         say(f"Doubtful matches to rule on: {report.doubtful:,}. List them with `upline matches CASE`.")
 
 
 def _accounting(files: "pd.DataFrame") -> str:
-    parts = " + ".join(
-        f"{files[group].sum():,} {group}" for group in ("used", "duplicate", "excluded", "rejected")
-    )
-    return f"{len(files):,} {'file' if len(files) == 1 else 'files'}: {files['read'].sum():,} rows read = {parts}."
+    parts = " + ".join(f"{files[group].sum():,} {group}" for group in _GROUPS)
+    count = "1 file" if len(files) == 1 else f"{len(files):,} files"
+    return f"{count}: {files['read'].sum():,} rows read = {parts}."
 
 
 def _say_mappings(report: "LoadReport") -> None:

@@ -23,7 +23,8 @@ def replace(tx: Transaction, numbers: Sequence[int], files: Sequence[Row], last:
     """Take out the files with these numbers, and put in `files`."""
     tx.run("MATCH (f:File) WHERE f.number IN $numbers DELETE f", numbers=list(numbers))
     tx.run(
-        "MATCH (c:UplineCase) SET c.last_file = $last WITH c UNWIND $files AS file CREATE (f:File) SET f = file",
+        """MATCH (c:UplineCase) SET c.last_file = $last
+        WITH c UNWIND $files AS file CREATE (f:File) SET f = file""",
         files=list(files),
         last=last,
     )

@@ -58,7 +58,7 @@ def _heading(name: str, kind: pl.DataType) -> str:
     if kind.is_numeric():
         return f"{name}:{'long' if kind.is_integer() else 'double'}"
     named = {pl.Boolean: "boolean", pl.Datetime: "datetime", pl.Date: "date"}
-    return f"{name}:{named.get(kind.base_type(), 'string')}"  # type: ignore[call-overload]
+    return f"{name}:{named.get(kind.base_type(), 'string')}"
 
 
 def _has_line_breaks(texts: pl.DataFrame) -> bool:

@@ -4,6 +4,8 @@ Every column becomes a property, and a null leaves it off. `accounts` needs id a
 needs source, target, amount (`Decimal(38, 9)`), currency and timestamp.
 """
 
+from concurrent.futures import ThreadPoolExecutor
+
 import polars as pl
 
 from upline.graph.database import Graph, Transaction
@@ -11,6 +13,9 @@ from upline.ledger.money import to_places
 from upline.progress import stage
 
 BATCH = 20_000
+_EACH_EDGE = "UNWIND range(0, size($edge) - 1) AS i MATCH ()-[t]->() WHERE id(t) = $edge[i]"
+_FROM = {"source": "(a)-[t:TRANSFER]->()", "target": "(a)<-[t:TRANSFER]-()"}
+_FOUND = {"key": pl.Int64, "edge": pl.Int64}
 
 
 def write_accounts(graph: Graph, accounts: pl.DataFrame) -> None:
@@ -70,17 +75,63 @@ def remove_transfers(graph: Graph, transfers: pl.DataFrame) -> None:
     """Delete the edges that are cited by these files and rows, if they are there."""
     if transfers.is_empty():
         return
-    cited = transfers.select("source", "target", key=pl.col("file").cast(pl.Int64) * 2**32 + pl.col("row"))
-    with stage("Removing transfers", len(cited)) as advance:
-        for batch in cited.sort("source", "target").iter_slices(BATCH):
-            graph.write(
-                """UNWIND $pairs AS pair CALL (pair) {
-                  MATCH (a:Account {id: pair[0]}) MATCH (b:Account {id: pair[1]}) RETURN a, b LIMIT 1 }
-                MATCH (a)-[t:TRANSFER]->(b) WHERE t.file * 4294967296 + t.row IN $keys DELETE t""",
-                pairs=batch.select("source", "target").unique().rows(),
-                keys=batch["key"].to_list(),
-            )
+    edges = _with_edges(graph, transfers.select("source", "target", "file", "row"))["edge"].unique()
+    with stage("Removing transfers", len(edges)) as advance:
+        for batch in edges.to_frame().iter_slices(BATCH):
+            graph.write(f"{_EACH_EDGE} DELETE t", edge=batch["edge"].to_list())
             advance(len(batch))
+
+
+def rewrite_transfers(graph: Graph, cited: pl.DataFrame, details: pl.DataFrame) -> None:
+    """Give the edges that are `cited` by these files and rows the `details` in the same rows."""
+    if cited.is_empty():
+        return
+    found = _with_edges(graph, cited.select("source", "target", "file", "row").with_row_index("at")).sort(
+        "edge"
+    )
+    query = f"{_EACH_EDGE} SET {', '.join(f't.{name} = ${name}[i]' for name in details.columns)}"
+
+    def write(batch: pl.DataFrame) -> int:
+        graph.write(query, **batch.to_dict(as_series=False))
+        return len(batch)
+
+    # An edge's properties lock no account, so batches can go side by side.
+    with stage("Updating transfers", len(found)) as advance, ThreadPoolExecutor(2) as threads:
+        for done in threads.map(
+            write, details[found["at"]].hstack(found.select("edge")).iter_slices(BATCH // 2)
+        ):
+            advance(done)
+
+
+def _with_edges(graph: Graph, cited: pl.DataFrame) -> pl.DataFrame:
+    """Adds `edge`, Neo4j's id. Each edge is sought from the end where fewer others are in the way."""
+    key = pl.col("file").cast(pl.Int64) * 2**32 + pl.col("row")
+    cited = cited.with_columns(pl.col("source", "target").cast(pl.String), key=key)
+    costs = [_edges_per_find(graph, cited[end], pattern) for end, pattern in _FROM.items()]
+    found = [pl.DataFrame(schema=_FOUND)]
+    for (end, pattern), nearer in zip(
+        _FROM.items(), (costs[0] <= costs[1], costs[0] > costs[1]), strict=True
+    ):
+        for batch in cited.filter(nearer).sort(end).iter_slices(5 * BATCH):
+            columns = graph.read(
+                f"""UNWIND $ids AS id MATCH (a:Account {{id: id}}) MATCH {pattern}
+                WITH t, t.file * 4294967296 + t.row AS key WHERE key IN $keys
+                RETURN collect(key) AS key, collect(id(t)) AS edge""",
+                ids=batch[end].unique().to_list(),
+                keys=batch["key"].to_list(),
+            )[0]
+            found.append(pl.DataFrame(columns, _FOUND))
+    return cited.join(pl.concat(found).unique(), on="key")
+
+
+def _edges_per_find(graph: Graph, ends: pl.Series, pattern: str) -> pl.Series:
+    wanted = ends.value_counts()
+    counts = graph.read(
+        f"""UNWIND $ids AS id OPTIONAL MATCH (a:Account {{id: id}})
+        RETURN collect(COUNT {{ {pattern.replace("[t", "[")} }}) AS counts""",
+        ids=wanted[ends.name].to_list(),
+    )[0]["counts"]
+    return ends.replace_strict(wanted[ends.name], pl.Series(counts) / wanted["count"])
 
 
 def remove_unused_accounts(tx: Transaction, ids: list[str]) -> None:

@@ -28,7 +28,12 @@ def keep_journal(graph: Graph, change: Change) -> str:
         "accounts": change.before.accounts,
     }
     contents = {JOURNAL + name: as_bytes(frame) for name, frame in frames.items()}
-    graph.at_once(lambda tx: [blobs.put(tx, name, content) for name, content in contents.items()])
+
+    def put_all(tx: Transaction) -> None:
+        for name, content in contents.items():
+            blobs.put(tx, name, content)
+
+    graph.at_once(put_all)
     return JOURNALLED
 
 

@@ -11,7 +11,7 @@ _ACCOUNT = ["file", "own", "currency"]
 
 
 def order_and_check(postings: pl.DataFrame) -> pl.DataFrame:
-    """Add `place`, the order among an account's rows of one time, and `gap`, what a balance leaves unexplained."""
+    """Add `place`, the order among an account's rows of one time, and `gap`, a break in the balance."""
     booked = postings.select(
         (optional(postings, "verdict", pl.Categorical).is_null() | (pl.col("amount") == 0)).fill_null(False)
         & pl.col("time").is_not_null()
@@ -71,7 +71,7 @@ def _with_gaps(chain: pl.DataFrame) -> pl.DataFrame:
 
 
 def _follow_balances(chain: pl.DataFrame, moments: pl.Series) -> pl.DataFrame:
-    """Put the rows of each of these moments in the order in which their balances follow on, if there is one."""
+    """Order the rows of each of these moments so that their balances follow on, if they can."""
     balance = pl.col("balance")
     ties = (
         chain.with_row_index("position")
@@ -96,7 +96,7 @@ def _trail(before: list[float], after: list[float], previous: float | None) -> l
     leaving = defaultdict(list)
     for step in reversed(range(len(before))):
         leaving[before[step]].append(step)
-    start = next(iter(starts), previous if previous in leaving else before[0])
+    start = next(iter(starts), previous if previous is not None and previous in leaving else before[0])
     path, trail = [(start, -1)], []
     while path:
         if leaving[path[-1][0]]:

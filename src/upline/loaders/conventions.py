@@ -10,6 +10,7 @@ import polars as pl
 from upline.loaders.cells.amounts import Mark, settled
 from upline.loaders.cells.spellings import Precision
 from upline.loaders.cells.times import DAY, READINGS, TICKS, TIME
+from upline.loaders.formats.sheet import HEAD_ROWS
 from upline.loaders.frames import optional, stacked
 from upline.loaders.headers import MONEY
 from upline.loaders.layouts import Layout
@@ -64,8 +65,8 @@ def _has_decimal_comma(file: int, shown: pl.DataFrame, assumed: str | None, refu
         written = f"{value:.3f}".replace(".", "," if mark == Mark.COMMA_OR_THOUSANDS else ".")
         refusals.setdefault(
             file,
-            f"row {row}: {written} could be {value.normalize():f} or {value * 1000:.0f}, and no other row tells. "
-            "Add --decimal-mark point or --decimal-mark comma.",
+            f"row {row}: {written} could be {value.normalize():f} or {value * 1000:.0f}, "
+            "and no other row tells. Add --decimal-mark point or --decimal-mark comma.",
         )
     return assumed == ","
 
@@ -138,7 +139,8 @@ def settle_precision(rows: pl.DataFrame) -> pl.DataFrame:
     """A file saved again by a program may show midnight or zero seconds where it once had nothing."""
     ticks = pl.col("time").dt.epoch("us")
     minute = TICKS[Precision.MINUTE]
-    whole = rows.group_by("file").agg(round=(ticks.head(100) % minute == 0).all()).filter("round")["file"]
+    heads = rows.select("file", "row", "time").filter(pl.col("row") <= 2 * HEAD_ROWS)
+    whole = heads.group_by("file").agg(round=(ticks % minute == 0).all()).filter("round")["file"]
     if whole.is_empty():
         return rows
     files = (

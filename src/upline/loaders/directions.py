@@ -28,7 +28,7 @@ def settle_directions(rows: pl.DataFrame, header: Header, refusals: Refusals) ->
         rows = _flags_from_signs(rows, refusals) if "flag" not in rows.columns else _without_signs(rows)
         rows = _fill_blank_flags(rows)
         rows = _undo_negative(rows, pl.when(_FLAG == OUT).then(True).when(_FLAG == IN).then(False))
-    too_large = _AMOUNT > Decimal(LARGEST_AMOUNT)
+    too_large = Decimal(LARGEST_AMOUNT) < _AMOUNT
     rows = with_fault(rows, too_large, "the amount has more than 27 digits before the decimal mark")
     return rows.with_columns(amount=pl.when(~too_large).then(_AMOUNT)) if "fault" in rows.columns else rows
 

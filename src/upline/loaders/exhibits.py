@@ -43,6 +43,12 @@ class Exhibit:
         """What makes two exhibits the same, and ranks them whatever the order of loading."""
         return self.sha256, self.sheet
 
+    @property
+    def listed_sha256(self) -> str:
+        """The hash that people can check. A gzipped file goes by the name of its packed form."""
+        gzipped = self.copy.lower().endswith(".gz") and self.name.lower().endswith(".gz")
+        return self.original_sha256 if gzipped else self.sha256
+
 
 # A stored shape too: what each file says of each account.
 PARTIES: dict[str, pl.DataType] = {

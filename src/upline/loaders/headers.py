@@ -20,8 +20,10 @@ _OF_STATEMENTS = {
     "account", "card", "name", "id_number", "bank", "direction", "balance", "cash", "funding_card",
     "counterparty", "counterparty_name", "counterparty_text", "counterparty_id_number", "counterparty_bank",
 }  # fmt: skip
-# Where several columns fit one of these, a row's first filled cell counts. Other fields take one column.
-_SEVERAL = {"card", "counterparty", "reference", "memo"}
+# Where several columns fit one of these, a row's first filled cell counts, or for memos all of them.
+_SEVERAL = {"reference", "memo"}
+# Only a layout with a signature knows a file well enough to let one column of numbers stand in for another.
+_SEVERAL_NUMBERS = {"account", "card", "counterparty", "target"}
 # For these, what a file states above its header comes before a layout's value.
 _STATED_FIRST = {"account", "currency"}
 
@@ -120,7 +122,9 @@ class Recogniser:
             found = list(dict.fromkeys(at for at in found if field in chosen or at not in taken))
             if found:
                 columns[field] = (
-                    found if field in _SEVERAL or (field == "target" and layout.signature) else found[:1]
+                    found
+                    if field in _SEVERAL or (field in _SEVERAL_NUMBERS and layout.signature)
+                    else found[:1]
                 )
         return Header(layout, names, _of_one_shape(columns, layout, chosen))
 
@@ -146,6 +150,8 @@ def _of_one_shape(columns: dict[str, list[int]], layout: Layout, chosen: Collect
         unused = _OF_STATEMENTS if "counterparty" in layout.columns else set()
     elif "source" not in columns and columns.get("target") == columns.get("counterparty_text"):
         unused = {"target"}
+    if columns.get("counterparty_name") == columns.get("counterparty"):
+        unused = unused | {"counterparty_name"}
     in_two_columns = {"debit", "credit"} <= columns.keys() and "amount" not in chosen
     unused = unused | (
         {"amount"} if in_two_columns else {"debit", "credit"} if "amount" in columns else set()

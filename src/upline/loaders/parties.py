@@ -138,15 +138,45 @@ def _from_both_ends(cells: pl.DataFrame, header: Header, rows: pl.DataFrame) -> 
 
 
 def _from_one_end(cells: pl.DataFrame, header: Header, rows: pl.DataFrame) -> pl.DataFrame:
-    if header.has("funding_card"):
-        rows = rows.with_columns(_card_digits(cells.select(header.cell("funding_card")).to_series()))
     number, name = (optional(rows, field, pl.Categorical) for field in ("counterparty", "counterparty_name"))
+    if header.has("counterparty"):
+        is_name = _is_name_among_numbers(rows, header)
+        number, name = pl.when(~is_name).then(number), pl.coalesce(name, pl.when(is_name).then(number))
+    if header.has("funding_card"):
+        # With nobody else involved, money moved between the wallet and its card.
+        card = _field(cells, header, "funding_card", _if_card_number)
+        alone = pl.lit(card.is_not_null()) & (
+            number.is_null() | number.eq_missing(optional(rows, "account", pl.Categorical))
+        )
+        digits = _card_digits(cells.select(header.cell("funding_card")).to_series())
+        rows = rows.with_columns(funding_card=pl.when(~alone).then(digits))
+        number = pl.when(alone).then(card).otherwise(number)
     if header.has("counterparty_text"):
         number = pl.coalesce(
             number, _field(cells, header, "counterparty_text", partial(_text_as, number=True))
         )
         name = pl.coalesce(name, _field(cells, header, "counterparty_text", partial(_text_as, number=False)))
     return rows.with_columns(counterparty=number, counterparty_name=name)
+
+
+def _is_name_among_numbers(rows: pl.DataFrame, header: Header) -> pl.Expr:
+    """Where the own account has a bank's number, a word in place of the other's is only a name."""
+    cash = header.layout.vocabulary("cash")
+    is_word = per_value(
+        rows["counterparty"], lambda cell: ~cell.str.contains(r"[\d@*]") & ~is_one_of(cell, cash)
+    )
+    if not is_word.any():
+        return pl.lit(False)
+    own = (
+        optional(rows, "account", pl.Categorical)
+        .cast(pl.String)
+        .fill_null(header.layout.values.get("account", "0" * 6))
+    )
+    return own.str.contains(r"^[A-Z]{0,2}\d[\dA-Z*-]{5,}$") & is_word.fill_null(False)
+
+
+def _if_card_number(cells: pl.Expr) -> pl.Expr:
+    return pl.when(account_number(cells).str.contains(r"^\d{12,}$")).then(account_number(cells))
 
 
 def _text_as(cells: pl.Expr, number: bool) -> pl.Expr:

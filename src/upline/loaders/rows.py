@@ -87,7 +87,7 @@ def _keywords(cells: pl.DataFrame, header: Header) -> list[pl.Series]:
 
 
 def _texts(header: Header) -> list[pl.Expr]:
-    texts = []
+    texts: list[pl.Expr] = []
     if header.has("reference"):
         reference = meaningful(header.cell("reference")).str.strip_chars_start("'")
         # Zeros are a blank, and a number that a spreadsheet has rounded tells nothing apart.

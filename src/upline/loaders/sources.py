@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import lzma
 import os
 import zipfile
 import zlib
@@ -10,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import IO, TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from upline.errors import InputError
 
@@ -25,7 +26,7 @@ MAX_NESTING = 3
 # Statements shrink 5 to 50 times. Only data past the first size is held to the ratio.
 SMALL_BYTES, MAX_RATIO = 64 * 2**20, 200
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini", ".", "~$")
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,9 @@ class Refusal:
 
 def sources(given: Iterable[Given]) -> Iterator[Source | Refusal]:
     for item in given:
-        if not isinstance(item, str | os.PathLike):
+        if isinstance(item, list | tuple):
+            yield from sources(item)
+        elif not isinstance(item, str | os.PathLike):
             yield _from_pandas(item)
         elif Path(item).is_dir():
             yield from _from_folder(Path(item))
@@ -80,7 +83,8 @@ def _from_pandas(frame: "pd.DataFrame") -> Source:
 
 def _from_folder(folder: Path) -> Iterator[Source | Refusal]:
     names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    names = [name for name in names if not _is_litter(name)]
+    cases = tuple(name.removesuffix("case.json") for name in names if name.endswith("/case.json"))
+    names = [name for name in names if not _is_litter(name) and not name.startswith(cases)]
     if not names:
         yield Refusal(str(folder), "the folder holds no files.")
     for name in names:
@@ -107,10 +111,8 @@ def unpack(source: Source) -> Iterator[Source | Refusal]:
         yield Refusal(source.name, str(error))
 
 
-def check_workbook_size(data: bytes) -> None:
-    """An xlsx file is an archive too, and its reader would unpack whatever it holds."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        _Unpacker(len(data)).spend(sum(member.file_size for member in archive.infolist()))
+def check_unpacked_size(archive: zipfile.ZipFile, packed_size: int) -> None:
+    _Unpacker(packed_size).spend(sum(member.file_size for member in archive.infolist()))
 
 
 class _Unpacker:
@@ -160,8 +162,8 @@ class _Unpacker:
             if member.flag_bits & 1:
                 yield Refusal(name, "it is encrypted. Unpack the archive with its password, and load that.")
                 continue
-            stream: IO[bytes] = archive.open(member)
-            yield Source(name, stream.read(member.file_size), source)
+            with archive.open(member) as stream:
+                yield Source(name, stream.read(member.file_size), source)
 
     def spend(self, size: int, members: int = 0) -> None:
         self.bytes_left -= size

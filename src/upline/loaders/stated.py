@@ -52,7 +52,7 @@ def _check(read: pl.DataFrame, footer: pl.DataFrame, facts: Mapping[str, str]) -
     for row, *amounts in totals.select("row", "^(amount|debit|credit)$").rows():
         for total in {abs(amount) for amount in amounts if amount is not None}:
             if not any(_agree(total, value) for value in possible):
-                yield f"row {row} states a total of {total.normalize():,f}, which the rows above don't add up to"
+                yield f"row {row} states a total of {total.normalize():,f}, which its rows don't add up to"
 
 
 def _in_and_out(rows: pl.DataFrame) -> tuple[float, float]:

@@ -6,14 +6,14 @@ from contextlib import contextmanager, suppress
 import polars as pl
 
 from upline.errors import UplineError
-from upline.gds_jobs import net_flow
+from upline.gds_jobs import adjusted_flow, net_flow
 from upline.graph import blobs, labels, ledger_writes, state
 from upline.graph.database import Graph, Transaction
 from upline.jobs.evidence.holdings import Holdings
 from upline.jobs.evidence.store import Store
 from upline.jobs.rollback import FIRST_LOAD, JOURNAL, keep_journal, roll_back
 from upline.jobs.settled import changing_evidence
-from upline.loaders.matching.changes import Change, change
+from upline.loaders.matching.changes import Change, Edits, change
 from upline.progress import stage
 
 
@@ -39,17 +39,23 @@ def apply(store: Store, graph: Graph, before: Holdings, after: Holdings, change:
     note = keep_journal(graph, change) if before.files else FIRST_LOAD
     state.begin_load(graph, note)
     with undone_on_failure(store, graph, note):
-        ledger_writes.remove_transfers(graph, change.before.transfers)
         known = change.before.accounts.filter("has_statement")
-        ledger_writes.write_accounts(
-            graph, change.after.accounts.join(known, on=known.columns, how="anti", nulls_equal=True)
-        )
-        ledger_writes.add_transfers(graph, change.after.transfers)
+        accounts = change.after.accounts.join(known, on=known.columns, how="anti", nulls_equal=True)
+        ledger_writes.write_accounts(graph, accounts)
         if before.files:
-            net_flow.derive_between(graph, change.pairs)
+            _edit(graph, change.edits())
         else:
+            ledger_writes.add_transfers(graph, change.after.transfers)
             net_flow.derive_all(graph)
         finish(store, graph, before, after, change.after.accounts)
+
+
+def _edit(graph: Graph, edits: Edits) -> None:
+    # In this order, no two edges are ever cited by one row when it is looked up.
+    ledger_writes.remove_transfers(graph, edits.removed)
+    ledger_writes.rewrite_transfers(graph, edits.rewritten, edits.details)
+    ledger_writes.add_transfers(graph, edits.added)
+    adjusted_flow.adjust(graph, edits.removed, edits.added)
 
 
 def finish(store: Store, graph: Graph, before: Holdings, after: Holdings, accounts: pl.DataFrame) -> None:

@@ -42,7 +42,8 @@ class HeldFile:
         """A few properties for people's queries, and the whole record for Upline."""
         tally = [[*group, amount.rows, amount.billionths] for group, amount in self.tally.items()]
         record = vars(self) | {"exhibit": vars(self.exhibit), "tally": tally}
-        shown = {name: getattr(self.exhibit, name) for name in ("number", "name", "sha256", "layout")}
+        shown = {name: getattr(self.exhibit, name) for name in ("number", "name", "layout")}
+        shown["sha256"] = self.exhibit.listed_sha256
         return shown | self.counts() | {"record": json.dumps(record, default=datetime.isoformat)}
 
     @classmethod

@@ -86,7 +86,9 @@ def _rejections(after: Holdings, fresh: Mapping[str, pl.DataFrame]) -> Iterator[
 def _warnings(reader: Reader, after: Holdings, numbers: list[int]) -> Iterator[str]:
     yield from (f"{name} holds no transactions, and was passed over." for name in reader.passed_over)
     for number in numbers:
-        exhibit = after.files[number].exhibit
+        exhibit, counts = after.files[number].exhibit, after.files[number].counts()
+        if counts["excluded"] * 2 > counts["read"]:
+            yield f"{exhibit.name}: most rows are excluded. See `upline files CASE {number} --rows excluded`."
         yield from (f"{exhibit.name}: {warning}." for warning in exhibit.warnings)
 
 

@@ -99,16 +99,9 @@ def _explained(chosen: pl.DataFrame, rows: pl.DataFrame, holdings: Holdings) -> 
         .alias("time"),
         pl.when(outgoing).then("own").otherwise("endpoint").alias("source"),
         pl.when(outgoing).then("endpoint").otherwise("own").alias("target"),
-        *[
-            "amount",
-            "currency",
-            "balance",
-            pl.col("gap").alias("unexplained"),
-            "reference",
-            "memo",
-            "other_file",
-            "other_row",
-        ],
+        pl.col("amount", "currency", "balance"),
+        pl.col("gap").alias("unexplained"),
+        pl.col("reference", "memo", "other_file", "other_row"),
     ).cast({pl.Categorical: pl.String})
 
 
@@ -138,7 +131,7 @@ def _original(store: Store, file: HeldFile) -> Source:
     path = store.copy(file.exhibit.copy)
     if not path.exists():
         raise CaseError(
-            f"This folder has no copy of {file.exhibit.name}. It was loaded by {file.author}: put that copy at {path}."
+            f"This folder has no copy of {file.exhibit.name}. Get it from {file.author}, as {path}."
         )
     for source in unpack(Source(path.name, path.read_bytes())):
         if isinstance(source, Source) and source.sha256 == file.exhibit.sha256:

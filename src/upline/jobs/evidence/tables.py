@@ -19,7 +19,7 @@ from upline.loaders.postings import EXCLUDED, REJECTED
 
 FILES = [
     "file", "name", "layout", "account", "first", "last", "read", *GROUPS,
-    "totals", "breaks", "doubtful", "warnings", "sha256", "loaded", "author",
+    "totals", "breaks", "doubtful", "warnings", "sha256", "archive_sha256", "loaded", "author",
 ]  # fmt: skip
 TOTALS = [
     "file", "name", "currency", "in_rows", "in", "out_rows", "out", "rows", "total",
@@ -29,7 +29,7 @@ MATCHES = ["match", "ruling", *DOUBTS, "why", "author", "at", "reason"]
 WHY = {
     "repeat": "Two files hold alike rows, and no period, reference or balance tells a repeat from a twin.",
     "late": "The rows agree on parties and amount, but not on the time. A bank may have posted late.",
-    "unnamed": "One row names both accounts. The other shows one of them only as a mask, a name or a processor.",
+    "unnamed": "One row names both accounts. The other shows one only as a mask, a name or a processor.",
     "wallet": "A bank's payment to a processor may have funded this wallet payment.",
 }
 
@@ -58,19 +58,19 @@ def _file_row(file: HeldFile, holdings: Holdings) -> Row:
         ),
         "breaks": exhibit.breaks,
         "warnings": "; ".join(exhibit.warnings),
-        "sha256": exhibit.original_sha256 if _is_gzipped(file) else exhibit.sha256,
+        "sha256": exhibit.listed_sha256,
+        "archive_sha256": None
+        if exhibit.original_sha256 == exhibit.listed_sha256
+        else exhibit.original_sha256,
         "loaded": file.loaded,
         "author": file.author,
     }
 
 
-def _is_gzipped(file: HeldFile) -> bool:
-    """Then the hash that people can check is that of the file as they have it."""
-    return file.exhibit.copy.lower().endswith(".gz") and file.exhibit.name.lower().endswith(".gz")
-
-
 def _day(time: datetime | None, zone: ZoneInfo | None) -> str | None:
-    return time and (time.replace(tzinfo=UTC).astimezone(zone) if zone else time).date().isoformat()
+    if time is None:
+        return None
+    return (time.replace(tzinfo=UTC).astimezone(zone) if zone else time).date().isoformat()
 
 
 def totals_table(holdings: Holdings) -> pd.DataFrame:

@@ -40,8 +40,8 @@ _SIDE = r"(?i)\s*\b(?:CR|DR)\.?$"
 def read_amounts(cells: pl.Series) -> pl.DataFrame:
     """Columns `value` (signed, and a decimal reading where in doubt), `mark` and perhaps `currency`."""
     cell = pl.col("cell")
-    mark = pl.when(cell.str.contains(_EITHER_POINT)).then(Mark.POINT_OR_THOUSANDS.value)
-    mark = mark.otherwise(cell.str.contains(".", literal=True).cast(pl.Int8)).fill_null(0).cast(pl.Int8)
+    either = pl.when(cell.str.contains(_EITHER_POINT)).then(Mark.POINT_OR_THOUSANDS.value)
+    mark = either.otherwise(cell.str.contains(".", literal=True).cast(pl.Int8)).fill_null(0).cast(pl.Int8)
     plain = cells.to_frame("cell").select(value=cell.cast(MONEY, strict=False), mark=mark)
     if plain["value"].null_count() == cells.null_count():
         return plain

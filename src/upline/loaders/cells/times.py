@@ -30,10 +30,8 @@ def read_times(cells: pl.Series, time_format: str | None = None) -> pl.DataFrame
     times = _parse(cells, _spellings(examples, time_format))
     if (is_unread(times) & cells.is_not_null()).any():
         cells = _tidied(cells)
-        examples = cells.to_frame("cell").filter(
-            pl.col("cell").str.replace_all(r"\d", "9").is_first_distinct()
-        )
-        examples = pl.concat([examples["cell"].head(_MAX_SHAPES), cells.gather_every(len(cells) // 50 + 1)])
+        of_each_shape = cells.filter(cells.str.replace_all(r"\d", "9").is_first_distinct()).head(_MAX_SHAPES)
+        examples = pl.concat([of_each_shape, cells.gather_every(len(cells) // 50 + 1)])
         times = _parse(cells, _spellings(examples.drop_nulls(), time_format))
     return _with_fractions(times)
 
@@ -50,7 +48,7 @@ def date_with_clock(date: pl.Expr, clock: pl.Expr) -> pl.Expr:
     longest = pl.when(packed).then(clock.str.len_bytes()).max().over("file")
     width = pl.when(longest.is_in([7, 8])).then(8).otherwise(pl.max_horizontal(longest, 6))
     unpacked = clock.str.zfill(width).str.replace(r"^(\d\d)(\d\d)(\d\d)(\d*)$", "$1:$2:$3.${4}0")
-    is_whole = clock.str.contains(r"^\d{10}|^\d{1,4}[-/年]|^\d{8}[ T]")
+    is_whole = clock.str.contains(r"^\d{10}|^\d{1,4}[-/年]|^\d{8}[ T]|[ .](?:19|20)\d\d\b.*:")
     joined = pl.concat_str(date, pl.when(packed).then(unpacked).otherwise(clock), separator=" ")
     return pl.when(is_whole).then(clock).otherwise(pl.coalesce(joined, date))
 
@@ -125,6 +123,10 @@ def _with_fractions(times: pl.DataFrame) -> pl.DataFrame:
     microseconds = pl.coalesce(pl.col(TIME)).dt.epoch("us")
     if not times.select((microseconds % 10**6 != 0).any()).item():
         return times
-    finer = pl.when(microseconds % 1000 != 0).then(Precision.MICROSECOND.value)
-    finer = finer.when(microseconds % 10**6 != 0).then(Precision.MILLISECOND.value)
+    finer = (
+        pl.when(microseconds % 1000 != 0)
+        .then(Precision.MICROSECOND.value)
+        .when(microseconds % 10**6 != 0)
+        .then(Precision.MILLISECOND.value)
+    )
     return times.with_columns(precision=finer.otherwise("precision").cast(pl.Int8))

@@ -1,5 +1,9 @@
 """Every sheet of an xlsx, xls or ods file."""
 
+import io
+import re
+import zipfile
+import zlib
 from collections.abc import Iterator
 from functools import partial
 
@@ -8,19 +12,21 @@ import polars as pl
 
 from upline.errors import InputError
 from upline.loaders.formats.sheet import HEAD_ROWS, Sheet, cell_names, numbered
-from upline.loaders.sources import check_workbook_size
+from upline.loaders.sources import check_unpacked_size
 
+MAX_CELLS = 64_000_000
+_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 # A spreadsheet keeps 15 digits of a number.
 _TOO_LONG = r"^\d{16,}$"
 
 
 def read_workbook(data: bytes) -> list[Sheet]:
-    if data.startswith(b"PK"):
-        check_workbook_size(data)
     try:
+        if data.startswith(b"PK"):
+            _check_size(data)
         book = fastexcel.read_excel(data)
         grids = {name: _cells(book, name) for name in book.sheet_names}
-    except fastexcel.FastExcelError as error:
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         if "password" in str(error).lower() or "EncryptedPackage".encode("utf-16-le") in data:
             raise InputError("it is encrypted. Open it with its password, and save a plain copy.") from error
         raise InputError("it isn't a readable workbook. Save it again as xlsx or CSV.") from error
@@ -29,6 +35,20 @@ def read_workbook(data: bytes) -> list[Sheet]:
         Sheet(_head(cells), partial(_body, cells), name if len(filled) > 1 else "", typed=True)
         for name, cells in filled.items()
     ]
+
+
+def _check_size(data: bytes) -> None:
+    """An xlsx file is an archive too. Its reader unpacks it, and fills a grid up to the farthest cell."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_unpacked_size(archive, len(data))
+        for name in filter(lambda name: name.startswith("xl/worksheets/"), archive.namelist()):
+            with archive.open(name) as sheet:
+                corner = _LAST_CELL.search(sheet.read(4096))
+            columns = (
+                sum(26**at * (letter - 64) for at, letter in enumerate(corner[1][::-1])) if corner else 0
+            )
+            if corner and columns * int(corner[2]) > MAX_CELLS:
+                raise InputError(f"a sheet spans more than {MAX_CELLS:,} cells. Save it as CSV.")
 
 
 def _cells(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:

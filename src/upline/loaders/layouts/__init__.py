@@ -145,6 +145,12 @@ def load_layout(path: Path) -> Layout:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         for key in ("columns", "words"):
             table[key] = {name: _texts(value) for name, value in table.get(key, {}).items()}
+        if base := table.pop("extends", None):
+            inherited = load_layout(_FOLDER / f"{base}.toml").columns
+            own = table["columns"]
+            table["columns"] = {
+                name: [*own.get(name, []), *inherited.get(name, [])] for name in inherited | own
+            }
         table["signature"] = _texts(table.get("signature", []))
         table["values"] = {name: str(value) for name, value in table.get("values", {}).items()}
         if any(re.compile(pattern).groups != 1 for pattern in table.get("stated", {}).values()):

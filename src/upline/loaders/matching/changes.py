@@ -14,6 +14,8 @@ from upline.loaders.matching.tally import Tally, tallies
 from upline.loaders.matching.transfers import DETAILS, TRANSFERS
 from upline.loaders.postings import REQUIRED
 
+_ESSENCE = ["source", "target", "amount", "currency", "timestamp"]
+
 
 @dataclass(frozen=True)
 class Side:
@@ -32,12 +34,36 @@ class Change:
     before: Side
     after: Side
 
-    @property
-    def pairs(self) -> list[tuple[str, str]]:
-        """The pairs of accounts between which the money has changed."""
-        money = ["source", "target", "currency", "amount"]
-        counts = [side.transfers.group_by(money).len() for side in (self.before, self.after)]
-        return pl.concat(counts).unique(keep="none").select("source", "target").unique().rows()
+    def edits(self) -> "Edits":
+        """The fewest writes that make the change."""
+        old, new = (_numbered(side.transfers) for side in (self.before, self.after))
+        same = old.join(new, on=[*_ESSENCE, "nth"], suffix="_new").select("at", "at_new")
+        was, now = old[same["at"]], new[same["at_new"]]
+        shape = {"file": TRANSFERS["file"], "row": TRANSFERS["row"]} | DETAILS
+        details = [
+            frame.with_columns(optional(frame, *column) for column in shape.items()) for frame in (was, now)
+        ]
+        differing = [name for name in shape if not details[0][name].equals(details[1][name])]
+        return Edits(
+            removed=self.before.transfers.filter(~old["at"].is_in(same["at"].implode())),
+            added=self.after.transfers.filter(~new["at"].is_in(same["at_new"].implode())),
+            rewritten=was,
+            details=details[1].select(differing),
+        )
+
+
+@dataclass(frozen=True)
+class Edits:
+    removed: pl.DataFrame
+    added: pl.DataFrame
+    # The transfers that stay, as they are cited now, and the columns in which they change.
+    rewritten: pl.DataFrame
+    details: pl.DataFrame
+
+
+def _numbered(transfers: pl.DataFrame) -> pl.DataFrame:
+    nth = pl.col("row").cum_count().over(_ESSENCE)
+    return transfers.with_row_index("at").with_columns(nth=nth)
 
 
 def change(parts: Sequence[pl.LazyFrame], before: Context, after: Context) -> Change:

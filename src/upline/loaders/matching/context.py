@@ -1,4 +1,4 @@
-"""All that the ledger depends on beside the postings: the files, people's rulings, and the case's settings."""
+"""What the ledger depends on beside the postings: the files, people's rulings, and the case's settings."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -93,7 +93,7 @@ class Context:
         for rank, exhibit in enumerate(ranked):
             facts[exhibit.number] = rank, exhibit.is_list, exhibit.reference_kind
         schema = {"rank": pl.Int64, "listed": pl.Boolean, "reference_kind": pl.Categorical}
-        return pl.DataFrame(facts, schema, orient="row")
+        return pl.DataFrame(facts, schema | {"reference_kind": pl.String}, orient="row").cast(schema)  # type: ignore[arg-type]
 
     @cached_property
     def ruled_rows(self) -> pl.DataFrame:
@@ -115,7 +115,7 @@ class Context:
         return pl.when(zoned).then(wall).otherwise(time).dt.epoch("us")
 
     def instant(self, time: pl.Expr, zoned: pl.Expr) -> pl.Expr:
-        """Microseconds in UTC. An hour that occurs twice is the first, and one that is skipped is the next."""
+        """Microseconds in UTC. An hour that occurs twice is the first, and a skipped one is the next."""
         if self.timezone in (None, "UTC"):
             return time.dt.epoch("us")
 

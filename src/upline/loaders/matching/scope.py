@@ -6,6 +6,7 @@ postings fall into cells that no rule reaches across, and a cell can be reconcil
 
 from collections.abc import Collection, Sequence
 
+import numpy as np
 import polars as pl
 
 from upline.loaders.cells.text import mentions, per_value
@@ -19,6 +20,7 @@ from upline.loaders.postings import REQUIRED
 REACH = 5 * DAY
 # Rows with one of these can be matched with rows between other accounts.
 _LOOSE = ("reversal", "funding_card", "via_processor", "anonymous")
+_ODD, _TABLE_BITS = np.uint64(0x9E3779B97F4A7C15), 22
 
 
 def affected(
@@ -27,41 +29,45 @@ def affected(
     """All postings of the cells that `files`, or the difference between the contexts, touch."""
     if (before.timezone, before.currency) != (after.timezone, after.currency):
         return stacked(pl.collect_all(parts))
-    renamed = _changed(before.account_of, after.account_of)
     numbers = _changed(before.seized, after.seized)
-    outlines = stacked(pl.collect_all(_outline(part, at, numbers) for at, part in enumerate(parts)))
-    family = one_name_each({*before.cards, *after.cards})
-    seed = pl.col("file").is_in(list(files)) | pl.col("mentions") | _between(renamed) | _ruled(before, after)
-    outlines = outlines.with_columns(seed=seed)
-    if family:
-        outlines = outlines.with_columns(
-            per_value(outlines[end], lambda n: n.replace(family)) for end in ("own", "other")
-        )
-    outlines = outlines.with_columns(seed=pl.col("seed") | _newly_covered(before, after, family))
-    wanted = _in_seeded_cells(
-        outlines.filter(pl.col("amount").is_in(pl.col("amount").filter("seed").implode()))
+    outlines = pl.collect_all(_outline(part, numbers) for part in parts)
+    rows = stacked(outline.with_columns(part=pl.lit(at, pl.Int32)) for at, outline in enumerate(outlines))
+    renamed = _between(_changed(before.account_of, after.account_of))
+    rows = rows.with_columns(
+        seed=pl.col("file").is_in(list(files)) | pl.col("mentions") | renamed | _ruled(before, after)
     )
-    places = wanted.sort("position").partition_by("part", as_dict=True)
+    if family := one_name_each({*before.cards, *after.cards}):
+        rows = rows.with_columns(
+            per_value(rows[end], lambda n: n.replace(family)) for end in ("own", "other")
+        )
+    rows = rows.with_columns(
+        pl.col("own", "other").to_physical().fill_null(0), pl.col("time").dt.epoch("us").fill_null(0)
+    )
+    rows = rows.with_columns(seed=pl.col("seed") | _newly_covered(rows, before, after, family))
+    wanted = _in_seeded_runs(rows).partition_by("part", as_dict=True)
     found = [
-        parts[at].select(pl.all().gather(of_part["position"])) for (at,), of_part in sorted(places.items())
+        parts[at].with_row_index("position").filter(pl.col("position").is_in(of_part["position"].implode()))
+        for (at,), of_part in sorted(wanted.items())
     ]
-    return without_empty(stacked([pl.DataFrame(schema=REQUIRED), *pl.collect_all(found)]), keep=REQUIRED)
+    postings = stacked(
+        [pl.DataFrame(schema=REQUIRED), *pl.collect_all(part.drop("position") for part in found)]
+    )
+    return without_empty(postings, keep=REQUIRED).rechunk()
 
 
 def _changed(before: dict[str, str], after: dict[str, str]) -> set[str]:
     return {number for pair in before.items() ^ after.items() for number in pair}
 
 
-def _outline(part: pl.LazyFrame, at: int, numbers: set[str]) -> pl.LazyFrame:
+def _outline(part: pl.LazyFrame, numbers: set[str]) -> pl.LazyFrame:
     columns = part.collect_schema().names()
     vague = is_vague(pl.col("other")).fill_null(False)
     marks = [pl.col(name).is_not_null() for name in _LOOSE if name in columns]
     in_memo = vague & mentions(pl.col("memo"), numbers) if numbers and "memo" in columns else pl.lit(False)
     return part.with_row_index("position").select(
         "position", "file", "row", "own", "other", "time",
-        # Equal amounts give equal floats, and a few more that happen to are harmless.
-        pl.col("amount").cast(pl.Float64).fill_null(-1.0),
-        part=pl.lit(at, pl.Int32),
+        # Equal amounts give equal numbers, and a few more that happen to are harmless.
+        pl.col("amount").to_physical().cast(pl.UInt64, wrap_numerical=True).fill_null(0),
         loose=pl.any_horizontal(vague, *marks),
         reverses=marks[0] if "reversal" in columns else pl.lit(False),
         mentions=in_memo,
@@ -84,32 +90,52 @@ def _ruled(before: Context, after: Context) -> pl.Expr:
     return (pl.col("file").cast(pl.Int64) * 2**32 + pl.col("row")).is_in(places) if places else pl.lit(False)
 
 
-def _newly_covered(before: Context, after: Context, family: dict[str, str]) -> pl.Expr:
+def _newly_covered(rows: pl.DataFrame, before: Context, after: Context, family: dict[str, str]) -> pl.Series:
     """A statement's period bears on late matches with any of its account's rows."""
-    periods = pl.concat([before.periods, after.periods]).filter(pl.struct(pl.all()).is_unique())
-    spans = periods.group_by(pl.col("account").replace(family).cast(pl.Categorical).to_physical()).agg(
-        pl.col("first").min() - REACH, pl.col("last").max() + REACH
-    )
-    if spans.is_empty():
-        return pl.lit(False)
-    own = pl.col("own").to_physical()
-    first, last = (
-        own.replace_strict(spans["account"], spans[end], default=None) for end in ("first", "last")
-    )
-    return pl.col("time").dt.epoch("us").is_between(first, last).fill_null(False)
+    periods = pl.concat([before.periods, after.periods]).unique(keep="none")
+    accounts = periods["account"].replace(family).cast(pl.Categorical)
+    own, time, codes = rows["own"].to_numpy(), rows["time"].to_numpy(), accounts.to_physical().to_numpy()
+    size = int(max(own.max(initial=0), codes.max(initial=0))) + 1
+    first, last = np.full(size, np.iinfo(np.int64).max), np.full(size, np.iinfo(np.int64).min)
+    np.minimum.at(first, codes, periods["first"].to_numpy() - REACH)
+    np.maximum.at(last, codes, periods["last"].to_numpy() + REACH)
+    return pl.Series((time >= first[own]) & (time <= last[own]))
 
 
-def _in_seeded_cells(rows: pl.DataFrame) -> pl.DataFrame:
-    own, other = (pl.col(end).to_physical().fill_null(0).cast(pl.Int64) for end in ("own", "other"))
-    pair = pl.min_horizontal(own, other) * 2**32 + pl.max_horizontal(own, other)
-    if rows["loose"].any():
-        # Around an account with a loose row, all rows of that amount are one cell.
-        keys = [pl.struct(party=end, amount="amount").hash() for end in (own, other)]
-        opened = keys[0].filter("loose").implode()
-        pair = pl.when(keys[0].is_in(opened) | keys[1].is_in(opened)).then(-1).otherwise(pair)
-    rows = rows.with_columns(cell=pl.struct(pair=pair, amount="amount").hash())
-    rows = rows.filter(pl.col("cell").is_in(pl.col("cell").filter("seed").implode())).sort("cell", "time")
+def _in_seeded_runs(rows: pl.DataFrame) -> pl.DataFrame:
+    """A cell is cut into runs wherever its rows lie too far apart in time for any rule."""
+    cells, seeds = _cells(rows), rows["seed"].to_numpy()
+    near = _among(cells, cells[seeds])
+    rows = rows.select("part", "position", "time", "seed", "reverses").filter(near)
+    rows = rows.with_columns(cell=pl.Series(cells[near])).sort("cell", "time")
+    cell = pl.col("cell")
     # A reversal may come long after its original.
-    far = (pl.col("time").dt.epoch("us").diff() > REACH) & ~pl.col("reverses").any().over("cell")
-    run = ((pl.col("cell") != pl.col("cell").shift()) | far).fill_null(True).cum_sum()
-    return rows.with_columns(run=run).filter(pl.col("seed").any().over("run")).select("part", "position")
+    far = (pl.col("time").diff() > REACH) & ~cell.is_in(cell.filter("reverses").implode())
+    rows = rows.with_columns(run=((cell != cell.shift()) | far).fill_null(True).cum_sum())
+    return rows.filter(pl.col("run").is_in(pl.col("run").filter("seed").implode()))
+
+
+def _cells(rows: pl.DataFrame) -> np.ndarray:
+    """A hash of each row's amount and its two accounts, either way round."""
+    amount, loose = rows["amount"].to_numpy(), rows["loose"].to_numpy()
+    own, other = rows["own"].to_numpy(), rows["other"].to_numpy()
+    pair = np.minimum(own, other).astype(np.uint64) << np.uint64(32) | np.maximum(own, other)
+    if loose.any():
+        # Around an account with a loose row, all rows of that amount are one cell.
+        opened = _mixed(own[loose], amount[loose])
+        pair[_among(_mixed(own, amount), opened) | _among(_mixed(other, amount), opened)] = 0
+    return _mixed(pair, amount)
+
+
+def _mixed(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return (one * _ODD + other) * _ODD
+
+
+def _among(hashes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """A table of the top bits rules out most hashes cheaply."""
+    shift = np.uint64(64 - _TABLE_BITS)
+    table = np.zeros(2**_TABLE_BITS, bool)
+    table[wanted >> shift] = True
+    found = table[(hashes >> shift).view(np.int64)]
+    found[found] = pl.Series(hashes[found]).is_in(pl.Series(wanted).implode()).to_numpy()
+    return found
