@@ -25,6 +25,10 @@ def evaluate(
     def all_models(graph: Graph, state: State) -> pl.DataFrame:
         view, plan = View(graph, state), {"seed": seed, "folds": folds, "per_role": labels_per_role}
         count = len(evaluation.trials(view.labels, seed, folds, labels_per_role))
+        if any(model_named(model).walks for model in models):
+            from upline.jobs.walks import shelved_vectors
+
+            shelved_vectors(view, seed)
         calls = [{"model": model, "trial": trial} | plan for model in models for trial in range(count)]
         results = iter(spread(view, "Evaluating", held_out, calls))
         summary = evaluation.averaged if labels_per_role else evaluation.pooled

@@ -23,12 +23,13 @@ def to_check(graph: Graph, limit: int | None) -> list[Row]:
     run = runs.required_run(graph)
     roles, found = run["roles"], suspects.all_scores(graph)
     scores = np.array(found["scores"], float).reshape(-1, len(roles))
-    unlabelled = np.flatnonzero([not known for known in found["known"]])
+    unlabelled = np.array([not known for known in found["known"]], bool)
+    instructive = most_instructive(scores, np.array(found["transfers"]))
     holds = np.array([[role in known for role in roles] for known in found["known"]], bool).reshape(
         scores.shape
     )
     chosen = {
-        "would teach": unlabelled[most_instructive(scores[unlabelled])],
+        "would teach": instructive[unlabelled[instructive]],
         "looks wrong": likely_wrong(scores, holds),
     }
     picked = [(reason, row) for reason, rows in chosen.items() for row in rows[:limit]]

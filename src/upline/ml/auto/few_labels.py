@@ -19,6 +19,8 @@ FINAL = Recipe(rounds=100, rate=0.15, tries=96, rows=800, damping=5.0)
 TREES, LINEAR = 0.4, 7.0
 BY_NEAREST, BY_RANK, BY_VARIETY = 0.35, 0.65, 1.1
 SHARPNESS = 2.0
+BALANCE = 0.5
+LABEL_WEIGHT = 30  # guessed accounts
 
 
 def learn_from_few(codes: np.ndarray, labels: Labels, crowd: Crowd, learner: Learner) -> Trees:
@@ -35,8 +37,8 @@ def learn_from_few(codes: np.ndarray, labels: Labels, crowd: Crowd, learner: Lea
     # Rounded, since the last digits depend on how many threads the matrix library used.
     guess = softmax(SHARPNESS * guess, axis=1).round(3)[~np.isin(crowd.accounts, labels.accounts)]
     others = crowd.codes[~np.isin(crowd.accounts, labels.accounts)]
-    trust = np.einsum("ir,r->i", guess, (guess.sum(axis=0) + 10) ** -0.5)
-    weights = np.r_[weight * 30, trust * len(trust) / max(trust.sum(), 1e-9)]
+    trust = np.einsum("ir,r->i", guess, (guess.sum(axis=0) + 10) ** -BALANCE)
+    weights = np.r_[weight * LABEL_WEIGHT, trust * len(trust) / max(trust.sum(), 1e-9)]
     return learner.learn(
         Examples.from_scratch(np.vstack([codes, others]), np.vstack([labels.holds, guess]), weights), FINAL
     )

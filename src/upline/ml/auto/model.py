@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from upline.ml.auto.attribution import strongest, witnesses
+from upline.ml.auto.confirming import with_confirmed_simulations
 from upline.ml.auto.crowd import Crowd, median_codes
 from upline.ml.auto.few_labels import learn_from_few
 from upline.ml.auto.learning import COLUMNS, Learner
@@ -20,8 +21,7 @@ from upline.ml.inputs import CaseGraph, Labels
 from upline.ml.model import Model, Prediction
 from upline.ml.reasons import Reasons
 
-MANY = 150
-ABSENT = -30.0  # the log-odds of a role with no example
+MANY = 200
 
 
 class Auto(Model):
@@ -35,7 +35,11 @@ class Auto(Model):
 
     def fit(self, case: CaseGraph, labels: Labels) -> Self:
         if len(labels):
-            self.recogniser = _with_absent_roles(self._learn(case, labels.of_present_roles()), labels.roles)
+            present = labels.of_present_roles()
+            learned = with_confirmed_simulations(
+                self._learn(case, present), table_of(case).codes[labels.accounts], present
+            )
+            self.recogniser = learned.among(labels.roles)
         else:
             self.recogniser, self.basis = shipped(), "simulations"
         return self
@@ -47,7 +51,7 @@ class Auto(Model):
         likeness, even = learn_likeness(codes, labels, crowd, learner), np.zeros(len(labels.roles))
         if len(labels.roles) == 1:
             self.basis = "one role"
-            return Recogniser(labels.roles, likeness, even, likeness)
+            return Recogniser(labels.roles, likeness.trees.mapped(np.eye(1), -likeness.bar), even, likeness)
         if len(labels) < MANY:
             self.basis = "few labels"
             return Recogniser(labels.roles, learn_from_few(codes, labels, crowd, learner), even, likeness)
@@ -99,12 +103,3 @@ def _known_out_of_fold(table: Table, labels: Labels, folds: np.ndarray) -> np.nd
         own = folds == fold
         codes[own] = known_roles(table.network, labels.take(~own), labels.accounts[own])
     return codes
-
-
-def _with_absent_roles(learned: Recogniser, roles: tuple[str, ...]) -> Recogniser:
-    if learned.roles == roles:
-        return learned
-    places = np.array([[role == other for other in roles] for role in learned.roles], float)
-    absent = ABSENT * (1 - places.sum(axis=0))
-    likeness = learned.likeness and learned.likeness.mapped(places, absent)
-    return Recogniser(roles, learned.trees.mapped(places, absent), learned.favour @ places + absent, likeness)

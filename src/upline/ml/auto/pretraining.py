@@ -11,7 +11,7 @@ from upline.ml.auto.trees import Trees
 from upline.ml.features.table import table_of
 from upline.ml.inputs import CaseGraph, Labels
 
-RECIPE = Recipe(rounds=300, rate=0.15, tries=256, rows=12_000, damping=20.0)
+RECIPE = Recipe(rounds=160, rate=0.3, tries=400, rows=30_000, damping=20.0)
 # Of each role in each case. More cases teach more than more accounts of one.
 MOST_PER_ROLE = 150
 

@@ -18,8 +18,21 @@ from upline.ml.reasons import LEAST_SCORE, THIN
 
 SHIPPED = Path(__file__).with_name("simulated.npz")
 LARGEST_FILE = 2**28  # unpacked
-# A thin account must be about as like a role as the role's typical example is.
-THIN_LIKENESS = 1.0
+THIN_BAR = -0.3  # one or two transfers must be about as like a role as its typical example is
+NEVER = -100.0  # log-odds
+BYSTANDER = "uninvolved"  # among the shipped model's roles
+
+
+@dataclass(frozen=True)
+class Likeness:
+    trees: Trees  # 0 for an account as like a role as its typical example
+    bar: np.ndarray  # for each role: below this, an account is unlike its examples
+    involvement: Trees | None  # negative for a bystander
+
+    def admits(self, codes: np.ndarray, likeliest: np.ndarray, is_thin: np.ndarray) -> np.ndarray:
+        own = self.trees.margins(codes)[np.arange(len(codes)), likeliest]
+        alike = own > np.where(is_thin, THIN_BAR, self.bar[likeliest])
+        return alike & (self.involvement.margins(codes)[:, 0] > 0) if self.involvement else alike
 
 
 @dataclass(frozen=True)
@@ -27,22 +40,33 @@ class Recogniser:
     roles: tuple[str, ...]
     trees: Trees  # each role's log-odds
     favour: np.ndarray  # added to those when one role must be chosen
-    # Positive for accounts like a role's examples. Not needed where the examples covered everyone.
-    likeness: Trees | None = None
+    likeness: Likeness | None = None  # not needed where the examples covered everyone
 
     def predict(self, codes: np.ndarray, activity: np.ndarray) -> Prediction:
-        margins, rows = self.trees.margins(codes), np.arange(len(codes))
+        margins, is_thin = self.trees.margins(codes), activity <= THIN
         scores, likeliest = expit(margins), (margins + self.favour).argmax(axis=1)
-        alike = activity > THIN
-        if self.likeness:
-            alike = self.likeness.margins(codes)[rows, likeliest] > np.where(alike, 0, THIN_LIKENESS)
-        return Prediction(self.roles, scores, likeliest, alike & (scores[rows, likeliest] >= LEAST_SCORE))
+        admitted = self.likeness.admits(codes, likeliest, is_thin) if self.likeness else ~is_thin
+        is_likely = scores[np.arange(len(codes)), likeliest] >= LEAST_SCORE
+        return Prediction(self.roles, scores, likeliest, admitted & is_likely)
+
+    def among(self, roles: tuple[str, ...]) -> "Recogniser":
+        """The same, with further roles that it never chooses."""
+        if roles == self.roles:
+            return self
+        places = np.array([[own == role for role in roles] for own in self.roles], float)
+        never = NEVER * (1 - places.sum(axis=0))
+        if likeness := self.likeness:
+            likeness = Likeness(
+                likeness.trees.mapped(places, never), likeness.bar @ places, likeness.involvement
+            )
+        return Recogniser(roles, self.trees.mapped(places, never), self.favour @ places + never, likeness)
 
     def to_bytes(self) -> bytes:
         arrays = {"edition": np.array(EDITION), "roles": np.array(self.roles), "favour": self.favour}
-        for part, trees in ("trees", self.trees), ("likeness", self.likeness):
-            if trees:
-                arrays |= {f"{part}.{name}": array for name, array in vars(trees).items()}
+        arrays |= _arrays("roles", self.trees)
+        if likeness := self.likeness:
+            arrays |= {"bar": likeness.bar} | _arrays("likeness", likeness.trees)
+            arrays |= _arrays("involvement", likeness.involvement)
         np.savez_compressed(content := io.BytesIO(), allow_pickle=False, **arrays)
         return content.getvalue()
 
@@ -52,10 +76,7 @@ class Recogniser:
             arrays = _unpacked(path)
             if str(arrays["edition"]) != EDITION:
                 raise InputError(f"{path} was saved by a release with other features. Save it again.")
-            roles = tuple(str(role) for role in arrays["roles"])
-            likeness = _trees(arrays, "likeness", len(roles)) if "likeness.cut" in arrays else None
-            favour = arrays["favour"].astype(float).reshape(len(roles))
-            return cls(roles, _trees(arrays, "trees", len(roles)), favour, likeness)
+            return _recogniser(arrays)
         except (
             ValueError,
             TypeError,
@@ -82,6 +103,20 @@ def _unpacked(path: Path) -> dict[str, np.ndarray]:
             raise InputError(f"{path} unpacks to over {LARGEST_FILE >> 20} MB, so it isn't an Upline model.")
     with np.load(path, allow_pickle=False) as arrays:
         return {name: np.asarray(arrays[name]) for name in arrays}
+
+
+def _recogniser(arrays: dict[str, np.ndarray]) -> Recogniser:
+    roles, likeness = tuple(str(role) for role in arrays["roles"]), None
+    if "bar" in arrays:
+        involvement = _trees(arrays, "involvement", 1) if "involvement.cut" in arrays else None
+        bar = arrays["bar"].astype(float).reshape(len(roles))
+        likeness = Likeness(_trees(arrays, "likeness", len(roles)), bar, involvement)
+    favour = arrays["favour"].astype(float).reshape(len(roles))
+    return Recogniser(roles, _trees(arrays, "roles", len(roles)), favour, likeness)
+
+
+def _arrays(part: str, trees: Trees | None) -> dict[str, np.ndarray]:
+    return {f"{part}.{name}": array for name, array in vars(trees).items()} if trees else {}
 
 
 def _trees(arrays: dict[str, np.ndarray], part: str, roles: int) -> Trees:
