@@ -25,7 +25,8 @@ class Noting(CaseBase):
     def log(self) -> pd.DataFrame:
         """Loads, rulings, labels, notes, runs and exports, newest first, each with its time and author."""
         rows = reading(self._workspace, lambda graph, _: log.entries(graph))
-        return pd.DataFrame(rows, columns=list(log.COLUMNS))
+        table = pd.DataFrame(rows, columns=list(log.COLUMNS))
+        return table.assign(at=pd.to_datetime(table["at"], utc=True))
 
     def note_export(self, what: str) -> None:
         """Put in the log that something was taken out of the case."""

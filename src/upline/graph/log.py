@@ -1,4 +1,8 @@
-"""Who did what, and when. Labels, notes and runs say so themselves; the rest is written down here."""
+"""Who did what, and when. Files, rulings, labels, notes and runs say so themselves; the rest is written here."""
+
+import json
+from collections.abc import Iterable
+from datetime import datetime
 
 from upline.graph.database import Graph, Row, Transaction
 
@@ -7,6 +11,9 @@ _ENTRIES = """CALL () {
   MATCH (e:LogEntry) RETURN e.at AS at, e.author AS author, e.action AS action, e.subject AS subject, null AS detail
   UNION ALL
   MATCH (r:Run) RETURN r.at AS at, r.author AS author, 'run' AS action, r.id AS subject, r.model AS detail
+  UNION ALL
+  MATCH (r:Ruling) RETURN r.at AS at, r.author AS author, r.about + ' ' + CASE WHEN r.holds THEN 'confirmed'
+         ELSE 'rejected' END AS action, r.subject AS subject, r.reason AS detail
   UNION ALL
   MATCH (n:Note) RETURN n.at AS at, n.author AS author, 'note' AS action, n.account AS subject, n.text AS detail
   UNION ALL
@@ -17,19 +24,31 @@ _ENTRIES = """CALL () {
          CASE size(accounts) WHEN 1 THEN accounts[0] + ': ' + reduce(s = roles[0], r IN roles[1..] | s + ', ' + r)
          ELSE toString(size(accounts)) END AS subject, detail
 }
-RETURN at, author, action, subject, detail ORDER BY at DESC, action, subject"""
+RETURN at, author, action, subject, detail"""
 
 
-def record(tx: Transaction, author: str, action: str, subject: str) -> None:
-    """`action` is load, unload, ruling or export."""
+def record(tx: Transaction, author: str, action: str, subject: str, at: datetime | None = None) -> None:
     tx.run(
-        "CREATE (:LogEntry {at: datetime(), author: $author, action: $action, subject: $subject})",
+        "CREATE (:LogEntry {at: coalesce($at, datetime()), author: $author, action: $action, subject: $subject})",
         author=author,
         action=action,
         subject=subject,
+        at=at,
     )
+
+
+def record_unloading(tx: Transaction, author: str, files: Iterable[Row]) -> None:
+    """Each has `name`, `author` and `loaded`. Their loading is written down too, as they can't tell of it now."""
+    for file in files:
+        record(tx, file["author"], "load", file["name"], datetime.fromisoformat(file["loaded"]))
+        record(tx, author, "unload", file["name"])
 
 
 def entries(graph: Graph) -> list[Row]:
     """Newest first. For `labels`, given to several accounts at once, the subject is their number."""
-    return [row | {"at": row["at"].to_native()} for row in graph.read(_ENTRIES)]
+    rows = [row | {"at": row["at"].to_native()} for row in graph.read(_ENTRIES)]
+    for file in graph.read("MATCH (f:File) RETURN f.name AS name, f.record AS record"):
+        said = json.loads(file["record"])
+        load = datetime.fromisoformat(said["loaded"]), said["author"], "load", file["name"], None
+        rows.append(dict(zip(COLUMNS, load, strict=True)))
+    return sorted(rows, key=lambda row: (-row["at"].timestamp(), row["action"], row["subject"]))

@@ -10,7 +10,8 @@ from upline.graph.views.scenes import Link, Party, Scene
 from upline.reports.languages import Language
 
 # Room for a node with its caption.
-ACROSS, DOWN = 132, 118
+ACROSS, DOWN = 150, 124
+_SHAPE = 1.55  # the least width for each unit of height
 _SWEEPS = 6
 
 
@@ -23,6 +24,7 @@ class Node:
     colour: str
     found: bool  # by a person, and not only predicted
     caption: tuple[str, ...]
+    caption_above: bool
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ def draw(scene: Scene, links: list[Link], colours: dict[str | None, str], _: Lan
     parties = {role: tier for role, tier in parties.items() if tier}
     across = max(7, ceil(1.5 * sqrt(len(scene.parties))))
     rows = _rows(_untangled(list(parties.values()), links), across)
-    width = ACROSS * max(4, *map(len, rows), 0)
+    width = max(ACROSS * max(4, *map(len, rows), 0), _SHAPE * DOWN * len(rows))
+    level_of = {party: level for level, row in enumerate(rows) for party in row}
     radii = _radii(scene)
     nodes = {
         party: Node(
@@ -71,6 +74,7 @@ def draw(scene: Scene, links: list[Link], colours: dict[str | None, str], _: Lan
             colour=colours[party.role],
             found=bool(scene.profiles.get(party, {}).get("known_role")),
             caption=_caption(party, scene, _),
+            caption_above=_pull(party, links, level_of) > 0,
         )
         for level, row in enumerate(rows)
         for place, party in enumerate(row)
@@ -96,15 +100,25 @@ def caption_of(profile: Row) -> tuple[str, ...]:
     return tuple(_shortened(text) for text in (profile["name"], profile["account"]) if isinstance(text, str))
 
 
-def _shortened(text: str, room: int = 19) -> str:
+def _shortened(text: str, room: int = 23) -> str:
     room = room if text.isascii() else room // 2
     return text if len(text) <= room else f"{text[: room // 2]}…{text[len(text) - (room - 1) // 2 :]}"
 
 
 def _caption(party: Party, scene: Scene, _: Language) -> tuple[str, ...]:
     if party in scene.sizes:
-        return (_("{count:,} more", count=scene.sizes[party]),)
+        return (_("{count:,} [account|accounts]", count=scene.sizes[party]),)
     return caption_of(scene.profiles[party])
+
+
+def _pull(party: Party, links: list[Link], level: dict[Party, int]) -> int:
+    """How many more of its arrows lie below it than above, so that its caption can keep out of their way."""
+    others = [
+        link.target if link.source == party else link.source
+        for link in links
+        if party in (link.source, link.target)
+    ]
+    return sum((level[other] > level[party]) - (level[other] < level[party]) for other in others)
 
 
 def _radii(scene: Scene) -> dict[Party, float]:
@@ -122,9 +136,12 @@ def _untangled(tiers: list[list[Party]], links: list[Link]) -> list[list[Party]]
     for link in links:
         neighbours[link.source].append(link.target)
         neighbours[link.target].append(link.source)
+    for tier in tiers:  # the best linked start in the middle
+        tier.sort(key=lambda party: len(neighbours[party]))
+        tier[:] = tier[::2] + tier[1::2][::-1]
     place = {party: (i + 0.5) / len(tier) for tier in tiers for i, party in enumerate(tier)}
     for tier in tiers * _SWEEPS:
-        tier.sort(key=lambda party: fmean(place[other] for other in neighbours[party] or [party]))
+        tier.sort(key=lambda party: fmean(place[other] for other in [party, *neighbours[party]]))
         place |= {party: (i + 0.5) / len(tier) for i, party in enumerate(tier)}
     return tiers
 

@@ -1,6 +1,7 @@
 """An account's reasons as bars, each starting where the one before ended."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import pandas as pd
 
@@ -14,6 +15,7 @@ RAISES, LOWERS, NEUTRAL = "#d9534f", "#4f8fd9", "#98a2b3"
 class Step:
     reason: int | None  # None for the steps that stand for no one reason
     words: str
+    typical: str
     points: str
     left: float  # as shares of the width
     right: float
@@ -23,23 +25,28 @@ class Step:
 def steps(reasons: pd.DataFrame, _: Language) -> list[Step]:
     """The starting score, the strongest reasons, all the others as one, and the score that they add up to."""
     start, *rows = records(reasons)
-    moves = [(None, _("Starting score, before anything is known"), start["contribution"])]
     named = [row for row in rows if not row["feature"].startswith("other.")]
-    moves += [(row["reason"], _.reason(row["sentence"]), row["contribution"]) for row in named]
+    told: list[tuple[int | None, str, str]] = [(None, _("Starting score, before anything is known"), "")]
+    told += [(row["reason"], *_in_two(row["sentence"], _)) for row in named]
+    moves = [row["contribution"] for row in (start, *named)]
     if rest := [row["contribution"] for row in rows if row not in named]:
-        moves.append((None, _("All weaker signs together"), sum(rest)))
-    ends = [0.0]
-    for _reason, _words, moved in moves:
-        ends.append(ends[-1] + moved)
+        told.append((None, _("All weaker signs together"), ""))
+        moves.append(sum(rest))
+    ends = [0.0, *accumulate(moves)]
     low, width = min(ends), max(*ends, 1) - min(ends)
 
-    def step(reason: int | None, words: str, before: float, after: float, is_total: bool) -> Step:
+    def bar(before: float, after: float, is_total: bool) -> tuple[str, float, float, str]:
         left, right = sorted((end - low) / width for end in (before, after))
-        colour = NEUTRAL if is_total else RAISES if after > before else LOWERS
         points = f"{100 * (after - before):{'' if is_total else '+'}.1f}".replace("-", "−")
-        return Step(reason, words, points, left, right, colour)
+        return points, left, right, NEUTRAL if is_total else RAISES if after > before else LOWERS
 
     bars = [
-        step(reason, words, ends[i], ends[i + 1], i == 0) for i, (reason, words, _moved) in enumerate(moves)
+        Step(reason, words, typical, *bar(ends[i], ends[i + 1], i == 0))
+        for i, (reason, words, typical) in enumerate(told)
     ]
-    return [*bars, step(None, _("Score"), 0, ends[-1], True)]
+    return [*bars, Step(None, _("Score"), "", *bar(0, ends[-1], True))]
+
+
+def _in_two(sentence: str, _: Language) -> tuple[str, str]:
+    about, _comma, typical = sentence.partition("; the typical account, ")
+    return _.reason(about), typical and _.reason(f"typical: {typical}")

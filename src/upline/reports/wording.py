@@ -23,6 +23,7 @@ HEADINGS = {
     "id_number": "ID number",
     "known_role": "Finding",
     "last": "To",
+    "largest_at": "Largest",
     "last_at": "Last",
     "libr": "Lowest balance",
     "lifo": "LIFO",
@@ -83,7 +84,7 @@ class Wording:
             case "money", Real():
                 return Cell(money(float(value)), "number")
             case "label", Real():
-                return Cell(str(int(value)), "number")
+                return Cell(f"{value:.0f}", "number")
         return self._by_type(value)
 
     def time(self, value: datetime | str) -> str:

@@ -11,7 +11,13 @@ from upline.reports.languages import UNITS, money
 from upline.web.desk import desk
 
 INK, FAINT, RULE = "#1d2939", "#667085", "#eaecf0"
-CAPTION = {":formatter": "item => item.data.caption", "color": INK, "fontSize": 12}
+CAPTION = {
+    ":formatter": "item => item.data.caption",
+    "color": INK,
+    "fontSize": 12,
+    "textBorderColor": "#fff",
+    "textBorderWidth": 3,
+}
 _FONT = 'Roboto, "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif'
 _STEPS = {
     "day": ("D", "%Y-%m-%d"),

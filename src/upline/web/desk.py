@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -33,8 +34,9 @@ class Desk:
     redraw: Callable[[], None] = lambda: None
 
     @property
-    def run(self) -> dict[str, Any] | None:
-        return self.summary["run"]
+    def run(self) -> dict[str, Any]:
+        """Empty before the first analysis."""
+        return self.summary.get("run") or {}
 
     @property
     def wording(self) -> Wording:
@@ -42,9 +44,7 @@ class Desk:
 
     @property
     def colours(self) -> dict[str | None, str]:
-        return role_colours(
-            [*(row["role"] for row in self.summary["roles"]), *(self.run or {}).get("roles", [])]
-        )
+        return role_colours([*(row["role"] for row in self.summary["roles"]), *self.run.get("roles", [])])
 
     def colour(self, role: str | None) -> str:
         return self.colours.get(role, NO_ROLE)
@@ -90,7 +90,7 @@ def complain(text: str) -> None:
 def explained(error: Exception) -> str:
     if isinstance(error, UplineError | OSError):
         return desk().language.message(str(error))
-    log.error("The workbench failed unexpectedly.", exc_info=error)
+    traceback.print_exception(error)
     return _(
         "Something unexpected went wrong. Try again; the terminal that runs the workbench has the details."
     )

@@ -10,7 +10,7 @@ from upline.web.uploads import LARGEST_UPLOAD, Batch
 
 # Quasar's hidden file input fills whatever holds it, so a click anywhere opens the file chooser.
 _ZONE = """<div class="drop"><q-icon name="o_upload_file" /><div>
-<div class="strong">{{ $parent.label }}<span v-if="props.isUploading"> · {{ props.uploadProgressLabel }}</span></div>
+<div class="strong">{{ $parent.$attrs['data-name'] }}<span v-if="props.isUploading"> · {{ props.uploadProgressLabel }}</span></div>
 <div class="hint">{{ $parent.$attrs['data-hint'] }}</div></div><q-uploader-add-trigger /></div>"""
 
 
@@ -31,7 +31,6 @@ def drop_zone(name: str, hint: str, dropped: Callable[[Batch], Any], multiple: b
         "Up to 1,000 files and 4 GB can be dropped at once. Pack them in a ZIP archive, or use `upline load`."
     )
     zone = ui.upload(
-        label=name,
         multiple=multiple,
         auto_upload=True,
         max_files=1000,
@@ -39,7 +38,7 @@ def drop_zone(name: str, hint: str, dropped: Callable[[Batch], Any], multiple: b
         on_multi_upload=receive,
         on_rejected=lambda: complain(too_much),
     )
-    zone.props["data-hint"] = hint
+    zone.props.update({"data-name": name, "data-hint": hint})
     zone.add_slot("header", _ZONE)
     zone.on("failed", lambda: complain(_("The upload failed. Try again.")), [])
     return zone

@@ -29,7 +29,7 @@ from upline.web.pages import (
     suspects,
     trace,
 )
-from upline.web.widgets import box, button, empty, field, later, text
+from upline.web.widgets import box, button, close_dialogs, empty, field, later, text
 
 LONGEST_NAME = 80
 PAGES: dict[str, Callable[[], None]] = {
@@ -98,6 +98,8 @@ def _workbench() -> None:
                 path = "/" + arguments.remaining_path.strip("/")
                 if path != desk().path:
                     bar.dismiss()
+                if (path, arguments.query_parameters) != (desk().path, desk().query):
+                    close_dialogs()
                 desk().path, desk().query = path, arguments.query_parameters
                 for address, item in links.items():
                     item.classes(replace="chosen" if address == "/" + path.split("/")[1] else "")

@@ -25,8 +25,10 @@ def start(task: str, **arguments: Any) -> bool:
 
 
 def analyse_button(main: bool = True) -> None:
+    # A run may have used a saved model, which can't be asked for by name.
+    model = desk().run["model"] if desk().run.get("basis", "saved model") != "saved model" else "auto"
     name = _("Analyse again") if desk().run else _("Analyse")
-    button(name, lambda: start("analyse", model=(desk().run or {}).get("model", "auto")), "play_arrow", main)
+    button(name, lambda: start("analyse", model=model), "play_arrow", main)
 
 
 def holds_the_case() -> bool:

@@ -5,13 +5,13 @@ from typing import Any
 from nicegui import ui
 
 from upline.graph.views.scenes import Scene
-from upline.reports.drawing import ACROSS, DOWN, Arrow, Drawing, Node
+from upline.reports.drawing import ACROSS, Arrow, Drawing, Node
 from upline.reports.languages import money
 from upline.web import charts
 from upline.web.desk import _, desk
 from upline.web.widgets import box, text
 
-_MARGIN = 70
+_MARGIN = 45
 
 
 def show(scene: Scene, drawing: Drawing, stressed: list[str]) -> ui.echart:
@@ -19,7 +19,7 @@ def show(scene: Scene, drawing: Drawing, stressed: list[str]) -> ui.echart:
     place = {node.party: number for number, node in enumerate(drawing.nodes)}
     nodes = [_node(node, scene, node.party.account in stressed) for node in drawing.nodes]
     tiers = [_mark(-_MARGIN, tier.y, tier.name, tier.colour) for tier in drawing.tiers]
-    corners = [_mark(-_MARGIN - ACROSS / 2, DOWN / 8), _mark(drawing.width, drawing.height)]
+    corners = [_mark(-_MARGIN - ACROSS / 3, 0), _mark(drawing.width, drawing.height)]
     series = {
         "type": "graph",
         "data": nodes + tiers + corners,
@@ -27,7 +27,7 @@ def show(scene: Scene, drawing: Drawing, stressed: list[str]) -> ui.echart:
             _edge(arrow, scene) | {"source": place[arrow.link.source], "target": place[arrow.link.target]}
             for arrow in drawing.arrows
         ],
-        **_room(drawing),
+        **dict.fromkeys(["left", "right", "top", "bottom"], 12),
         "preserveAspect": "contain",
         "roam": True,
         "roamTrigger": "global",
@@ -38,10 +38,8 @@ def show(scene: Scene, drawing: Drawing, stressed: list[str]) -> ui.echart:
         "label": charts.CAPTION
         | {
             "show": True,
-            "position": "bottom",
             "fontSize": 11,
             "lineHeight": 13,
-            "backgroundColor": "#ffffffcc",
         },
         "labelLayout": {"hideOverlap": True},
         "emphasis": {"focus": "adjacency", "scale": False},
@@ -56,15 +54,11 @@ def key() -> None:
         text(_("Prediction"), "role predicted").style("--role: #66758a")
 
 
-def _room(drawing: Drawing) -> dict[str, Any]:
-    return {"left": 12, "right": 12, "top": 12, "bottom": 12}
-
-
 def _node(node: Node, scene: Scene, stressed: bool) -> dict[str, Any]:
     style: dict[str, Any] = {"color": node.colour, "borderColor": node.colour, "borderWidth": 1.5}
     if node.party in scene.sizes:
         size = _("{count:,} [account|accounts]", count=scene.sizes[node.party])
-        shape = {
+        shape: dict[str, Any] = {
             "symbol": "roundRect",
             "symbolSize": [38, 20],
             "tip": f"{size}\n{desk().language.role(node.party.role)}",
@@ -78,7 +72,10 @@ def _node(node: Node, scene: Scene, stressed: bool) -> dict[str, Any]:
             style |= {"color": _paler(node.colour), "borderType": [3, 2] if node.party.role else "solid"}
     if stressed:
         style |= {"shadowColor": node.colour, "shadowBlur": 14}
-    label = {"fontWeight": "bold" if stressed else "normal"}
+    label = {
+        "fontWeight": "bold" if stressed else "normal",
+        "position": "top" if node.caption_above else "bottom",
+    }
     return shape | {
         "x": node.x,
         "y": node.y,

@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import signal
 import socket
 import threading
 import webbrowser
@@ -46,6 +47,7 @@ def serve(
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=3,
         )
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # to end as tidily as after Ctrl+C
         with suppress(KeyboardInterrupt):
             uvicorn.Server(options).run([listener])
 

@@ -47,7 +47,7 @@ class Table:
 
     def search_box(self) -> None:
         typed = ui.input(placeholder=_("Search"), on_change=lambda event: self.search(event.value or ""))
-        typed.props("outlined dense clearable debounce=200").classes("search")
+        typed.props("outlined dense clearable debounce=200").classes("low")
 
     def search(self, words: str) -> None:
         """Keep the rows that hold these words in any column."""

@@ -95,7 +95,9 @@ def first_cells(path: Path, encoding: str | None, known: set[str]) -> dict[str, 
     sheet, at = next(headers, None) or (sheets[0], likely_header_row(sheets[0]))
     names = column_keys(sheet.head[at])
     piece = next(sheet.body(at + 1, len(names)), None)
-    cells = [[] if piece is None else piece[f"c{place}"].head(_SAMPLE_ROWS) for place in range(len(names))]
+    cells: list[Any] = [
+        [] if piece is None else piece[f"c{place}"].head(_SAMPLE_ROWS) for place in range(len(names))
+    ]
     return {name: [str(cell) for cell in first if cell] for name, first in zip(names, cells, strict=True)}
 
 

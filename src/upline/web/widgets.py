@@ -90,7 +90,7 @@ def notice(words: str, tone: str = "info") -> ui.element:
 
 def button(name: str, action: Callable[[], Any] | str, icon: str = "", main: bool = False) -> ui.button:
     """`action` is a function or an address."""
-    made = ui.button(name, icon=icon and f"o_{icon}" or None, color="primary" if main else None)
+    made = ui.button(name, icon=f"o_{icon}" if icon else None, color="primary" if main else None)
     made.props("unelevated no-caps no-wrap").classes("" if main else "plain")
     if isinstance(action, str):
         made.props["href"] = action
@@ -114,7 +114,7 @@ def field(name: str, value: str | None = "", kind: str = "text") -> ui.input:
 
 def choice(name: str, options: Mapping[Any, str], value: Any, **more: Any) -> ui.select:
     made = ui.select(dict(options), label=name or None, value=value, **more)
-    return made.props("outlined dense options-dense stack-label")
+    return made.props("outlined dense options-dense stack-label").classes("" if name else "low")
 
 
 def tabs(parameter: str, names: Mapping[str, str]) -> str:
@@ -131,8 +131,8 @@ def currency_choice() -> str:
     currencies = [total["currency"] for total in desk().summary["totals"]]
     chosen = desk().query.get("currency") if desk().query.get("currency") in currencies else currencies[0]
     if len(currencies) > 1:
-        options = {currency: currency or _("Not stated") for currency in currencies}
-        choice(_("Currency"), options, chosen, on_change=lambda event: go(currency=event.value))
+        options = {currency: currency or _("No currency") for currency in currencies}
+        choice("", options, chosen, on_change=lambda event: go(currency=event.value))
     return str(chosen)
 
 
@@ -175,17 +175,22 @@ def dialog(name: str, hint: str = "", classes: str = "") -> Iterator[ui.dialog]:
             yield made
 
 
+def close_dialogs() -> None:
+    for element in ui.context.client.content:
+        if isinstance(element, ui.dialog):
+            element.close()
+
+
 def period_fields() -> None:
     """Two dates that set `since` and `until` in the address."""
 
     def one(parameter: str, name: str) -> None:
-        def apply() -> None:
-            if day.value != desk().query.get(parameter, ""):
-                go(**{parameter: day.value})
+        def apply(event: Any) -> None:
+            # A year is typed digit by digit, and each digit makes a date.
+            if not event.value or event.value >= "1900":
+                go(**{parameter: event.value})
 
-        # A year is typed digit by digit, and each of them makes a date.
-        day = field(name, desk().query.get(parameter), "date")
-        day.on_value_change(lambda event: event.value and event.value < "1900" or apply())
+        field(name, desk().query.get(parameter), "date").on_value_change(apply)
 
     one("since", _("From"))
     one("until", _("To"))

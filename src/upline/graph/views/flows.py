@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from upline.errors import InputError
@@ -34,14 +34,14 @@ class Period:
         """Cypher for an edge `e` within it. With no limits, the sums that are kept per pair will do."""
         if not (self.since or self.until):
             return "e:PAID"
-        return "e:TRANSFER WHERE ($since IS NULL OR e.timestamp >= $since) AND ($until IS NULL OR e.timestamp < $until)"
+        return "e:TRANSFER WHERE ($since IS NULL OR e.timestamp >= $since) AND ($until IS NULL OR e.timestamp <= $until)"
 
     @property
     def bounds(self) -> dict[str, datetime | None]:
         zone = ZoneInfo(self.timezone)
         return {
-            "since": self.since and datetime.combine(self.since, time(), zone),
-            "until": self.until and datetime.combine(self.until, time(), zone) + timedelta(days=1),
+            "since": datetime.combine(self.since, time(), zone) if self.since else None,
+            "until": datetime.combine(self.until, time.max, zone) if self.until else None,
         }
 
 

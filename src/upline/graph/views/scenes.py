@@ -100,7 +100,7 @@ def _summed(flowing: Iterable[tuple[Party, Party, Row]]) -> list[Link]:
             pairs[source, target].append(row)
     with localcontext(prec=MAX_PREC):
         links = [
-            Link(*ends, sum(row["amount"] for row in rows), sum(row["transfers"] for row in rows))
+            Link(*ends, Decimal(sum(row["amount"] for row in rows)), sum(row["transfers"] for row in rows))
             for ends, rows in pairs.items()
         ]
     return sorted(links, key=lambda link: (-link.amount, repr(link)))

@@ -51,7 +51,7 @@ class Language:
 
     def roughly(self, number: Decimal | float) -> str:
         """To three digits, for charts and headlines."""
-        size, unit = next(((s, u) for s, u in UNITS[self.code] if abs(number) >= s), (1, ""))
+        size, unit = next(((s, u) for s, u in UNITS[self.code] if abs(float(number)) >= s), (1, ""))
         value = float(f"{float(number) / size:.3g}")
         return f"{float(number):.2e}" if abs(value) >= 10**5 else f"{value:,g}{unit}"
 
@@ -75,7 +75,7 @@ def phrases(code: str) -> dict[str, str]:
 @cache
 def table(code: str, name: str) -> dict[str, Any]:
     path = Path(__file__).parent / code / f"{name}.toml"
-    return {} if code == "en" else tomllib.loads(path.read_text(encoding="utf-8"))
+    return tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
 
 
 @lru_cache(maxsize=4096)
@@ -83,7 +83,9 @@ def _matched(english: str, code: str, name: str) -> str:
     """By the first pattern in that file that fits. What stood for a `{}` is put into words in turn."""
     for pattern, words in _patterns(code, name):
         if found := pattern.fullmatch(english):
-            return words.format(*(_matched(part, code, name) for part in found.groups()))
+            parts = tuple(_matched(part, code, name) for part in found.groups())
+            if parts != found.groups() or re.search("[A-Za-z]", pattern.pattern):
+                return words.format(*parts)
     return english
 
 

@@ -1,5 +1,6 @@
 """The files of the case, their doubtful matches, and the periods that statements cover."""
 
+from collections.abc import Callable
 from datetime import date, timedelta
 
 import pandas as pd
@@ -63,7 +64,7 @@ def _holdings(files: pd.DataFrame, matches: pd.DataFrame) -> None:
 
 
 def _files(files: pd.DataFrame) -> None:
-    def address(group: str | None) -> object:
+    def address(group: str | None) -> Callable[[Row], str | None]:
         return lambda row: (
             link("/evidence/file", file=row["file"], group=group) if not group or row[group] else None
         )

@@ -44,7 +44,8 @@ def show() -> None:
         button(_("Find paths"), _ask_for_paths, "route")
         tools = box("line")
     with box("line form"):
-        typed = field(_("Add an account")).classes("grow").on("keydown.enter", lambda: _add(typed.value))
+        typed = field(_("Add an account")).classes("grow")
+        typed.on("keydown.enter", lambda: _add(typed.value))
         typed.props["placeholder"] = _("Number, card, name or ID, then Enter")
         currency = currency_choice()
         if opened or shown:
@@ -59,7 +60,12 @@ def show() -> None:
         )
     if opened or shown:
         period: dict[str, Any] = {name: _day(query.get(name)) for name in ("since", "until")}
-        options = period | {"shown": shown, "hidden": hidden, "currency": currency, "each": _each()}
+        options: dict[str, Any] = period | {
+            "shown": shown,
+            "hidden": hidden,
+            "currency": currency,
+            "each": _each(),
+        }
         later(
             lambda: case.neighbourhood(opened, **options),
             lambda scene: _scene(scene, scene.links, tools),
@@ -111,7 +117,9 @@ def _scene(scene: Scene, links: list[Link], tools: ui.element) -> None:
     charts.on_pick(
         chart,
         "dblclick",
-        lambda kind, at: [_expand(n.party) for n in drawing.nodes[at : at + 1] if kind == "node"],
+        lambda kind, at: (
+            _expand(drawing.nodes[at].party) if kind == "node" and at < len(drawing.nodes) else None
+        ),
     )
     with tools:
         button(_("Save as a picture"), lambda: _save(chart), "image")

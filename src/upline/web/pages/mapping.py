@@ -92,7 +92,7 @@ def _verdict(report: "LoadReport") -> None:
 
 
 def _columns(trial: _Trial) -> dict[str, ui.select]:
-    meanings = {"": _("Not used")} | {field: _(meaning) for field, meaning in FIELDS.items()}
+    meanings = {"": _("Not used")} | {field: _(meaning).replace("`", "") for field, meaning in FIELDS.items()}
     holds = {column: field for field, columns in trial.layout.columns.items() for column in columns}
     choices = {}
     with box("mapping"):

@@ -8,29 +8,43 @@ from upline.reports.languages import money
 from upline.reports.palette import is_lawful
 from upline.reports.wording import filled, records
 from upline.web import charts, job_bar, standing
-from upline.web.desk import _, desk, link
+from upline.web.desk import _, desk, go, link
 from upline.web.tables import Table
-from upline.web.widgets import box, card, currency_choice, empty, figure, heading, later, text
+from upline.web.widgets import box, card, choice, currency_choice, empty, figure, heading, later, text
 
 
 def show() -> None:
     case, summary = desk().case, desk().summary
-    with heading(_("Overview"), case.path.name):
-        currency = currency_choice()
+    with heading(_("Overview")):
+        currency, roles = currency_choice(), _roles_drawn()
         if desk().run and not desk().run["stale"]:
             job_bar.analyse_button(main=False)
     standing.of_run()
     standing.of_totals()
     _figures(summary, currency)
     with box("with-side"):
-        with card(
-            _("Money between roles"),
-            _("Payers are on the left, and payees on the right. Roles are findings, or else predictions."),
-        ):
-            later(case.role_flows, lambda flows: _between_roles(flows[flows["currency"] == currency]), 300)
+        hint = _("Payers are on the left, and payees on the right. Roles are findings, or else predictions.")
+        with card(_("Money between roles"), hint):
+            later(
+                case.role_flows,
+                lambda flows: _between_roles(flows[flows["currency"] == currency], roles),
+                300,
+            )
         _run()
     with card(_("Money over time"), _("What the accounts of each role received.")):
-        later(case.timeline, lambda steps: _over_time(steps[steps["currency"] == currency]), 240)
+        later(case.timeline, lambda steps: _over_time(steps[steps["currency"] == currency], roles), 240)
+
+
+def _roles_drawn() -> dict[str | None, str]:
+    """With their colours. Wages and shopping would dwarf a ring's own money, so they are left out at first."""
+    held = {row["role"] for row in desk().summary["roles"]}
+    ring = {role: colour for role, colour in desk().colours.items() if role in held and not is_lawful(role)}
+    if len(ring) < 2:
+        return desk().colours
+    everyone = "1" * ("everyone" in desk().query)
+    options = {"": _("Ring roles only"), "1": _("All accounts")}
+    choice("", options, everyone, on_change=lambda event: go(everyone=event.value))
+    return desk().colours if everyone else ring
 
 
 def _figures(summary: dict[str, Any], currency: str) -> None:
@@ -58,18 +72,23 @@ def _figures(summary: dict[str, Any], currency: str) -> None:
         )
 
 
-def _between_roles(flows: pd.DataFrame) -> None:
+def _between_roles(flows: pd.DataFrame, roles: dict[str | None, str]) -> None:
     rows = [
         row
         for row in records(flows)
-        if row["amount"] and any(_in_ring(row[end]) for end in ("source_role", "target_role"))
+        if row["amount"] and {row["source_role"], row["target_role"]} <= set(roles)
     ]
-    if not rows:
-        empty("swap_horiz", _("No ring roles yet"), _("Once accounts have roles, this shows who pays whom."))
+    if not (rows and desk().summary["roles"]):
+        empty(
+            "swap_horiz",
+            _("No money between ring roles"),
+            _("Once more accounts have roles, this shows who pays whom."),
+        )
         return
-    nodes, language = {}, desk().language
+    nodes: dict[tuple[str, str | None], dict[str, Any]] = {}
+    language = desk().language
     for end, side in ("source_role", "left"), ("target_role", "right"):
-        for role, colour in desk().colours.items():
+        for role, colour in roles.items():
             if amount := sum(row["amount"] for row in rows if row[end] == role):
                 words = {
                     "caption": f"{language.role(role)}  {language.roughly(amount)}",
@@ -89,14 +108,10 @@ def _between_roles(flows: pd.DataFrame) -> None:
         }
         for row in rows
     ]
-    charts.sankey(list(nodes.values()), links, 310, left=125, right=125, layoutIterations=0)
+    charts.sankey(list(nodes.values()), links, 320, left=125, right=125, layoutIterations=0)
 
 
-def _in_ring(role: str | None) -> bool:
-    return role is not None and not is_lawful(role)
-
-
-def _over_time(steps: pd.DataFrame) -> None:
+def _over_time(steps: pd.DataFrame, roles: dict[str | None, str]) -> None:
     bars = [
         (
             desk().language.role(role),
@@ -104,7 +119,7 @@ def _over_time(steps: pd.DataFrame) -> None:
             steps[steps["role"] == role if role else steps["role"].isna()],
             1,
         )
-        for role, colour in desk().colours.items()
+        for role, colour in roles.items()
     ]
     charts.timeline(steps, [bar for bar in bars if len(bar[2])], 240)
 

@@ -68,6 +68,7 @@ def show() -> None:
 
 def _form(query: NamedQuery, name: str) -> None:
     parameters = [parameter for parameter in query.parameters if parameter.kind != "texts"]
+    place: ui.element
     given = {p.name: desk().query[p.name] for p in parameters if p.name in desk().query}
     with card(name, _(query.description)), box("line form"):
         controls = {
@@ -93,6 +94,7 @@ def _control(parameter: Parameter, value: str | None) -> ui.input:
 
 
 def _console() -> None:
+    place: ui.element
     cypher = desk().query.get("cypher")
     hint = _(
         "Read-only. A query stops after {seconds} seconds or {rows:,} rows.",

@@ -1,5 +1,7 @@
 """The ranked leads, the accounts to check, what the last run changed, and people's findings."""
 
+from collections.abc import Callable
+
 import pandas as pd
 
 from upline.graph.database import Row
@@ -39,11 +41,8 @@ def show() -> None:
         later(case.role_changes, _changed, 300)
 
 
-def _review() -> dict[str, object]:
-    def review(row: Row) -> None:
-        findings.ask(row["account"])
-
-    return {_("Review"): review}
+def _review() -> dict[str, Callable[[Row], None]]:
+    return {_("Review"): lambda row: findings.ask(row["account"])}
 
 
 def _ranked(suspects: pd.DataFrame, turnover: pd.DataFrame) -> None:
@@ -86,9 +85,7 @@ def _role_choice() -> None:
         if role in run["roles"]
     }
     options = {"": _("All ring roles")} | {role: roles[role] for role in sorted(roles, key=is_lawful)}
-    choice(
-        "", options, chosen if chosen in options else "", on_change=lambda event: go(role=event.value)
-    ).classes("search")
+    choice("", options, chosen if chosen in options else "", on_change=lambda event: go(role=event.value))
 
 
 def _to_check(accounts: pd.DataFrame) -> None:

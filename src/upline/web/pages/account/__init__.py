@@ -87,6 +87,7 @@ def _summary(account: str) -> None:
     with box("with-side top-aligned"):
         reasons.show(account)
         with box("stack"):
+            dealings.largest(account)
             notes.findings(account)
             notes.show(account)
     with card(_("Timeline"), _("Money received points up, and money paid points down.")):

@@ -6,14 +6,32 @@ import pandas as pd
 from nicegui import ui
 
 from upline.graph.database import Row
-from upline.reports.wording import filled
+from upline.reports.wording import filled, records
 from upline.web.desk import _, desk, link
 from upline.web.exports import export_button
 from upline.web.pages import source
 from upline.web.tables import Table
-from upline.web.widgets import box, button, card, later, notice, period_fields
+from upline.web.widgets import account_link, box, button, card, later, notice, period_fields, text
 
 ALL_ROWS = 1_000_000
+
+
+def largest(account: str) -> None:
+    def draw(rows: pd.DataFrame) -> None:
+        if rows.empty:
+            text(_("It has no transfers with other accounts."), "hint")
+        for row in records(rows):
+            with box("entry line"):
+                account_link(row["counterparty"], row["name"]).classes("grow ellipsis")
+                received, paid = (desk().language.roughly(row[side]) for side in ("received", "paid"))
+                text(
+                    _("{received} in, {paid} out", received=received, paid=paid) + f" {row['currency']}",
+                    "hint",
+                )
+
+    case = desk().case
+    with card(_("Largest counterparties"), classes="tight"):
+        later(lambda: case.largest_counterparties([account]), draw, 170)
 
 
 def counterparties(account: str) -> None:

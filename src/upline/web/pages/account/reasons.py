@@ -57,7 +57,9 @@ def _explained(found: "Explanation | CaseError") -> None:
 def _step(step: waterfall.Step, found: "Explanation") -> None:
     has_evidence = step.reason in set(found.transfers["reason"])
     with box("step", "button" if has_evidence else "div") as row:
-        text(step.words)
+        with box():
+            text(step.words)
+            text(step.typical, "hint")
         box("track").style(f"--from: {step.left:.4f}; --to: {step.right:.4f}; --role: {step.colour}")
         text(step.points)
     if has_evidence:

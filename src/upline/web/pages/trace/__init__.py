@@ -1,24 +1,18 @@
 """Where an account's money went, or where it came from."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
-from nicegui import ui
 
-from upline.graph.database import Row
-from upline.reports.drawing import caption_of
-from upline.reports.languages import money
-from upline.reports.palette import NO_ROLE
 from upline.reports.wording import filled, records
-from upline.web import charts
-from upline.web.desk import _, desk, go, link
+from upline.web.desk import _, desk, go
 from upline.web.exports import export_button
+from upline.web.pages.trace import sankey
 from upline.web.tables import Table
 from upline.web.widgets import box, button, card, choice, empty, field, later, notice, text, title
 
 METHODS = "pro-rata", "fifo", "lifo", "libr"
-HOPS, WIDEST = 4, 6
-_Place = tuple[int, str]  # a hop, and an account reached by it
 
 
 def show() -> None:
@@ -37,7 +31,7 @@ def show() -> None:
             )
         if desk().run:
             _requests(
-                lambda: case.requests(),
+                case.requests,
                 _("Ranked by the money that suspects paid into accounts that we can't see into."),
             )
         return
@@ -49,12 +43,14 @@ def show() -> None:
             button(_("Trace all"), desk().here(transfer=None))
 
     def fetch() -> tuple[pd.DataFrame, pd.DataFrame]:
-        flows = case.trace_flows(account, method, hops=HOPS, widest=WIDEST, transfers=transfer, **chosen)
+        flows = case.trace_flows(
+            account, method, hops=sankey.HOPS, widest=sankey.WIDEST, transfers=transfer, **chosen
+        )
         return flows, case.profiles(list({*flows["source"], *flows["target"]}))
 
     def draw(found: tuple[pd.DataFrame, pd.DataFrame]) -> None:
         for _currency, flows in found[0].groupby("currency"):
-            _sankey(records(flows), {row["account"]: row for row in records(found[1])}, chosen["backward"])
+            sankey.show(flows, {row["account"]: row for row in records(found[1])}, chosen["backward"])
         _side_by_side(lambda: case.trace(account, "all", transfers=transfer, **chosen), chosen["backward"])
         if not transfer:
             _requests(
@@ -89,73 +85,23 @@ def _form() -> None:
         button(_("Trace"), trace, main=True)
 
 
-def _sankey(flows: list[Row], profiles: dict[str, Row], backward: bool) -> None:
-    def ends(flow: Row) -> tuple[_Place, _Place]:
-        return (flow["hop"] - (not backward), flow["source"]), (flow["hop"] - backward, flow["target"])
-
-    places = list(dict.fromkeys(place for flow in flows for place in ends(flow)))
-    last, currency = max(hop for hop, _account in places), flows[0]["currency"]
-    nodes = []
-    for place in places:
-        amount = max(sum(flow["amount"] for flow in flows if ends(flow)[side] == place) for side in (0, 1))
-        depth = last - place[0] if backward else place[0]
-        nodes.append(
-            _node(profiles.get(place[1]), amount, currency) | {"name": str(len(nodes)), "depth": depth}
-        )
-    links = [
-        dict(zip(("source", "target"), (str(places.index(end)) for end in ends(flow)), strict=True))
-        | {"value": flow["amount"], "tip": money(flow["amount"], currency)}
-        for flow in flows
-    ]
-    total = money(round(sum(flow["amount"] for flow in flows if flow["hop"] == 1), 9), currency)
-    name = _("Where {amount} came from", amount=total) if backward else _("Where {amount} went", amount=total)
-    with card(
-        name,
-        _(
-            "The first {count} hops, with the largest accounts of each. Click an account to open it.",
-            count=HOPS,
-        ),
-    ):
-        label = charts.CAPTION | {"fontSize": 11, "lineHeight": 13}
-        chart = charts.sankey(
-            nodes, links, 440, left=4, right=120, nodeGap=26, label=label, top=16, bottom=16
-        )
-    charts.on_pick(
-        chart,
-        "click",
-        lambda kind, at: (
-            kind == "node"
-            and places[at][1] in profiles
-            and ui.navigate.to(link("/account", id=places[at][1]))
-        ),
+def _rounded(table: pd.DataFrame, amounts: list[str]) -> pd.DataFrame:
+    """Without the rows that round to nothing."""
+    largest = table[amounts].max(axis="columns").groupby(table["currency"]).transform("max")
+    rounded = table.assign(
+        **{name: list(map(round, table[name], largest.map(sankey.decimals))) for name in amounts}
     )
+    return rounded[rounded[amounts].gt(0).any(axis="columns")]
 
 
-def _node(profile: Row | None, amount: float, currency: str) -> dict[str, Any]:
-    language = desk().language
-    if profile is None:
-        return {
-            "caption": f"{_('Other accounts')}\n{language.roughly(amount)}",
-            "itemStyle": {"color": NO_ROLE},
-        }
-    lines = (
-        profile["name"],
-        profile["account"],
-        language.role(profile["role"]),
-        money(round(amount, 9), currency),
-    )
-    return {
-        "caption": f"{caption_of(profile)[0]}\n{language.role(profile['role'])} · {language.roughly(amount)}",
-        "tip": "\n".join(filter(None, lines)),
-        "itemStyle": {"color": desk().colour(profile["role"])},
-    }
-
-
-def _side_by_side(fetch: Any, backward: bool) -> None:
+def _side_by_side(fetch: Callable[[], pd.DataFrame], backward: bool) -> None:
     def draw(held: pd.DataFrame) -> None:
         methods = [method for method in METHODS if method in held]
-        held = held[held[methods].gt(0).any(axis="columns")]
-        table = Table(held, filled(held, ["account", "name", "role", *methods, "currency", "ends"]), rows=10)
+        table = Table(
+            _rounded(held, methods),
+            filled(held, ["account", "name", "role", *methods, "currency", "ends"]),
+            rows=10,
+        )
         text(
             _(
                 "Money in an account mixes, so which part moved on is a convention. An amount that all methods agree on is the safest to cite."
@@ -164,7 +110,7 @@ def _side_by_side(fetch: Any, backward: bool) -> None:
         )
         with tools:
             table.search_box()
-            export_button("trace", lambda: table.found)
+            export_button("trace", lambda: held)
 
     with card(
         _("The methods side by side"),
@@ -173,19 +119,19 @@ def _side_by_side(fetch: Any, backward: bool) -> None:
         later(fetch, draw, 300)
 
 
-def _requests(fetch: Any, hint: str) -> None:
+def _requests(fetch: Callable[[], pd.DataFrame], hint: str) -> None:
     def draw(requests: pd.DataFrame) -> None:
         shown = filled(
             requests, ["account", "name", "bank", "amount", "currency", "since", "until", "request"]
         )
-        table = Table(
-            requests,
+        Table(
+            _rounded(requests, ["amount"]),
             shown,
             rows=10,
             nothing=_("None: we can see into every account that this money reached."),
         )
         with tools:
-            export_button("requests", lambda: table.found)
+            export_button("requests", lambda: requests)
 
     with card(_("Statements to request"), hint) as tools:
         later(fetch, draw, 160)
