@@ -63,8 +63,7 @@ def conda_channel() -> str:
 
 
 def broker_url() -> str | None:
-    """An outside Redis. Celery's own variable counts too, since `celery --broker` sets it."""
-    return os.environ.get("UPLINE_BROKER") or os.environ.get("CELERY_BROKER_URL") or None
+    return os.environ.get("UPLINE_BROKER") or None
 
 
 def lease_seconds() -> float:

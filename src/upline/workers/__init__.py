@@ -1,5 +1,6 @@
 """Jobs on Celery and Redis. `celery -A upline.workers worker` finds `app` here."""
 
+import os
 from typing import Any
 
 from upline.errors import UplineError
@@ -10,6 +11,8 @@ def __getattr__(name: str) -> Any:
     if name == "app":
         from upline.workers.serving import worker_app
 
+        # `celery --broker` sets this. Other commands ignore it, as it may be another project's.
+        os.environ.setdefault("UPLINE_BROKER", os.environ.get("CELERY_BROKER_URL", ""))
         try:
             return worker_app()
         except UplineError as error:

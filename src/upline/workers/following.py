@@ -17,12 +17,16 @@ SECONDS_BETWEEN_LOOKS = 0.1
 
 def follow(look: Callable[[], Row], anyone_listens: Callable[[], bool], timeout: float | None) -> None:
     looks = _until_ended(look, anyone_listens, time.monotonic() + (math.inf if timeout is None else timeout))
-    for name, sightings in groupby(looks, lambda job: job["stage"] or "Waiting for a worker"):
+    for name, sightings in groupby(looks, _stage_of):
         shown = 0.0
         with stage(name, 1) as advance:
             for job in sightings:
                 advance((job["progress"] or 0) - shown)
                 shown = job["progress"] or 0
+
+
+def _stage_of(job: Row) -> str:
+    return job["stage"] or ("Waiting for a worker" if job["state"] == "queued" else "Working")
 
 
 def _until_ended(

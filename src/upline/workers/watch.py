@@ -50,21 +50,21 @@ class Watch:
 
 
 def send_lost(graph: Graph, broker: Broker) -> None:
-    quiet = [
-        row for row in job_records.undelivered(graph) if row["job"]["quiet"] > settings.lease_seconds() / 3
-    ]
-    waiting = broker.waiting() if quiet else ""
-    for row in quiet:
-        lost = _lost_messages(row["job"], row["steps"], waiting)
-        if lost and job_records.touch(graph, row["job"]["id"], row["job"]["touched"]):
-            log.warning("Job %s: sending it again", row["job"]["id"])
+    idle = [(row["job"], _unattended(row["job"], row["steps"])) for row in job_records.undelivered(graph)]
+    waiting = broker.waiting() if any(unattended for _, unattended in idle) else ""
+    for job, unattended in idle:
+        lost = [message for message in unattended if messages.id_of(message) not in waiting]
+        if lost and job_records.touch(graph, job["id"], job["touched"]):
+            log.warning("Job %s: sending it again", job["id"])
             for message in lost:
                 messages.send(broker, message)
 
 
-def _lost_messages(job: Row, steps: list[Row], waiting: str) -> list[str]:
-    """Those of the steps whose workers died, or else the job's own if no trace of it is in the queue."""
+def _unattended(job: Row, steps: list[Row]) -> list[str]:
+    """The messages of the steps whose workers died, or the job's own if nothing has happened for a while.
+
+    A piece's message holds its job's id, so a job whose pieces are in the queue isn't taken for lost.
+    """
     if steps:
-        orphaned = [step["message"] for step in steps if not leases.is_held(step)]
-        return [message for message in orphaned if messages.id_of(message) not in waiting]
-    return [] if job["id"] in waiting else [job["message"]]
+        return [step["message"] for step in steps if not leases.is_held(step)]
+    return [job["message"]] if job["quiet"] > settings.lease_seconds() / 3 else []
