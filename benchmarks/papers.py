@@ -75,9 +75,7 @@ def walks(pyramid):
         (ours, found), (theirs, expected) = timed(lambda r=rule: fast(r)), timed(lambda r=rule: plain(r))
         assert len(found) == len(expected)
         steps = (found[:, 1:] != END).sum()
-        print(
-            f"l = {rule.length}: {steps:,} steps, {ours:.3f} s, plain {theirs:.1f} s, {theirs / ours:.0f} times"
-        )
+        print(f"l = {rule.length}, {steps:,} steps: {ours:.3f} s, plain {theirs:.1f} s, x{theirs / ours:.0f}")
 
 
 def epoch(pyramid):

@@ -14,7 +14,7 @@ AGENTS, GAMBLERS = 12, 60
 every_model = pytest.mark.parametrize("name", MODELS)
 
 
-def ring(days=20, unit=1.0):
+def ring(days=20, unit=1.0, visitor=False):
     """Gamblers stake small amounts with agents, who pass large ones to a boss."""
     random = np.random.default_rng(0)
     stakes = [(f"gambler{g:02}", f"agent{g % AGENTS:02}", 10) for g in range(GAMBLERS)]
@@ -22,7 +22,7 @@ def ring(days=20, unit=1.0):
     start = datetime(2024, 3, 1, tzinfo=UTC)
     rows = [
         (source, target, size * unit * random.uniform(1, 2), start + timedelta(random.uniform(0, days)))
-        for source, target, size in (stakes + takings) * 4
+        for source, target, size in (stakes + takings) * 4 + [("visitor", "agent00", 10)] * 2 * visitor
     ]
     ledger = Ledger.from_frame(pl.DataFrame(rows, ["source", "target", "amount", "timestamp"], orient="row"))
     size = len(ledger.accounts)
@@ -68,3 +68,12 @@ def test_copes_with_one_example_a_role_and_huge_amounts_on_a_single_day(name):
     others = np.setdiff1d(labels.accounts, known.accounts)
 
     assert_well_formed(model_named(name)().fit(case, known).predict(case, others), labels, len(others))
+
+
+@pytest.mark.parametrize("name", ["forest", "iforest", "mhd-cnn"])
+def test_the_papers_models_name_no_role_on_two_transfers(name):
+    case, labels = ring(visitor=True)
+    is_visitor = labels.first == labels.roles.index("visitor")
+    prediction = model_named(name)().fit(case, labels.take(~is_visitor)).predict(case, labels.accounts)
+
+    assert prediction.supported.tolist() == (~is_visitor).tolist()

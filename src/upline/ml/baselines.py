@@ -14,8 +14,9 @@ from sklearn.svm import SVC
 
 from upline.ml.daily import FEATURES, paper_features
 from upline.ml.ec4prr import EC4PRRClassifier, LogScale, SteadyNB
-from upline.ml.inputs import CaseGraph, Labels
+from upline.ml.inputs import Arrays, CaseGraph, Labels
 from upline.ml.model import Model, Prediction
+from upline.ml.reasons import THIN
 
 
 class PaperClassifier(Model):
@@ -41,7 +42,7 @@ class PaperClassifier(Model):
         if len(accounts):
             features = paper_features(case, self.features)[accounts]
             scores[:, self.classifier.classes_] = self.classifier.predict_proba(features)
-        return Prediction.from_scores(self.roles, scores)
+        return Prediction(self.roles, scores, scores.argmax(axis=1), _transfers(case)[accounts] > THIN)
 
 
 class EC4PRR(PaperClassifier):
@@ -82,6 +83,14 @@ class Forest(PaperClassifier):
         # can overflow that range, and a betweenness can vanish in it.
         forest = RandomForestClassifier(100, class_weight="balanced", random_state=self.seed)
         return make_pipeline(FunctionTransformer(_logarithm), forest)
+
+
+def _transfers(case: CaseGraph) -> np.ndarray:
+    def count() -> Arrays:
+        ends = np.r_[case.ledger.source, case.ledger.target]
+        return {"transfers": np.bincount(ends, minlength=len(case.accounts))}
+
+    return case.kept("transfer-counts-1", count)["transfers"]
 
 
 def _logarithm(features: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from upline.errors import InputError
 from upline.ml.cnn.matrices import Matrices, Rows, neighbours, typical_amount
 from upline.ml.inputs import Arrays, CaseGraph, Labels
 from upline.ml.model import Model, Prediction
+from upline.ml.reasons import THIN
 from upline.ml.walks.vectors import DIMENSIONS, case_vectors, directions
 
 try:
@@ -62,7 +63,8 @@ class Convolutional(Model):
         if len(matrices):
             with training.repeatable(self.seed):
                 scores[:, self.taught] = training.logits(self.network, matrices).softmax(dim=1).cpu().numpy()
-        return Prediction.from_scores(self.roles, scores)
+        has_history = matrices.rows.lengths(matrices.members[:, 0]) > THIN
+        return Prediction(self.roles, scores, scores.argmax(axis=1), has_history)
 
     def learned(self) -> Arrays:
         """All that `restored` needs, as plain arrays."""
