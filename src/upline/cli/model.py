@@ -72,5 +72,6 @@ def _show_explanation(told: "Explanation") -> None:
     reasons = told.reasons.rename(columns={"contribution": "adds to score", "sentence": "what stands out"})
     show(reasons[["reason", "adds to score", "what stands out"]])
     for name, table in ("Counterparties", told.counterparties), ("Transfers", told.transfers):
-        if len(first := table[table["reason"] <= CITED_ON_SCREEN].dropna(axis="columns", how="all")):
+        first = table[table["reason"] <= CITED_ON_SCREEN].drop(columns="file_number", errors="ignore")
+        if len(first := first.dropna(axis="columns", how="all")):
             show(first, title=f"\n{name} behind the first {CITED_ON_SCREEN} reasons")

@@ -28,7 +28,7 @@ def transfers(graph: Graph, edges: list[int]) -> dict[int, Row]:
     rows = graph.read(
         """MATCH (a)-[t:TRANSFER]->(b) WHERE id(t) IN $edges OPTIONAL MATCH (f:File {number: t.file})
         RETURN id(t) AS edge, a.id AS source, b.id AS target, t.exact AS amount, t.currency AS currency,
-               f.name AS file, t.row AS row""",
+               f.name AS file, t.file AS file_number, t.row AS row""",
         edges=edges,
     )
     return {row.pop("edge"): row | {"amount": to_decimal(row["amount"])} for row in rows}

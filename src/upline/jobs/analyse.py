@@ -25,7 +25,8 @@ from upline.jobs.workspace import Workspace
 from upline.ml.inputs import Accounts
 from upline.ml.model import Prediction
 from upline.ml.registry import model_named
-from upline.ml.scoring import Scored, score_accounts, scored_by
+from upline.ml.scored import Scored, scored_by
+from upline.ml.scoring import score_accounts
 from upline.ml.trust import trust
 from upline.progress import stage
 

@@ -32,7 +32,7 @@ PARTY = (
     "currency",
     "transfers",
 )
-TRANSFER = "reason", "timestamp", "source", "target", "amount", "currency", "file", "row"
+TRANSFER = "reason", "timestamp", "source", "target", "amount", "currency", "file", "file_number", "row"
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ FAMILIES = {
     "labels": "other labels around it",
 }
 # No role is named below this score, and an account with this few transfers needs more to get one.
-LEAST_SCORE = 0.3
+LEAST_SCORE = 0.5
 THIN = 2
 
 

@@ -24,6 +24,8 @@ def with_confirmed_simulations(learned: Recogniser, codes: np.ndarray, labels: L
     simulated = shipped().trees.mapped(same_name)
     agreement = _kappa(simulated.margins(codes).argmax(axis=1), labels)
     vote = np.interp(agreement, AGREEMENT, (0, LARGEST_VOTE)) / (1 + len(labels) / HALVED_AT)
+    if not vote:
+        return learned
     same = np.eye(len(labels.roles))
     trees = learned.trees.mapped(same * (1 - vote)) + simulated.mapped(same * vote)
     return replace(learned, trees=trees, favour=learned.favour * (1 - vote))

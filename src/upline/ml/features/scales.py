@@ -31,7 +31,11 @@ class Scale:
 
     def say(self, code: int) -> str:
         capped = code == 255 and self.top > 1
-        return f"at least {self.words(self.top)}" if capped else self.words(self.decode(code))
+        return (
+            f"at least {self.words(self.top).removeprefix('about ')}"
+            if capped
+            else self.words(self.decode(code))
+        )
 
     @property
     def _step(self) -> float:
