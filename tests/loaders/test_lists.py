@@ -51,8 +51,9 @@ def test_saved_forms_read_like_the_clean_file(read, form):
     assert not found.exhibit.warnings
 
 
-def test_parquet_and_frames(read, tmp_path):
-    times = [datetime.fromisoformat(time).replace(tzinfo=UTC) for time in TIMES]
+@pytest.mark.parametrize("zone", [UTC, None])
+def test_parquet_and_frames(read, tmp_path, zone):
+    times = [datetime.fromisoformat(time).replace(tzinfo=zone) for time in TIMES]
     columns = {"source": ["007", "B"], "target": ["B", "C"], "amount": [1234.5, 0.25], "timestamp": times}
     pl.DataFrame(columns).write_parquet(tmp_path / "list.parquet")
     frame = pd.DataFrame(columns | {"amount": [Decimal("1234.5"), 0.25]})

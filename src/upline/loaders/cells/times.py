@@ -43,7 +43,7 @@ def is_unread(times: pl.DataFrame) -> pl.Series:
 def date_with_clock(date: pl.Expr, clock: pl.Expr) -> pl.Expr:
     """One cell from two. A packed time of day has often lost its leading zeros."""
     date = meaningful(date.cast(pl.String)).str.replace(r"[ T]00:00:00(?:\.0+)?$|\.0$", "")
-    clock = meaningful(clock.cast(pl.String)).str.replace(r"^1899-12-3[01] |^(\d+)\.0$", "$1")
+    clock = meaningful(clock.cast(pl.String)).str.replace(r"^(?:1899-12-3[01]|1904-01-01) |^(\d+)\.0$", "$1")
     packed = clock.str.contains(r"^\d{1,9}$")
     longest = pl.when(packed).then(clock.str.len_bytes()).max().over("file")
     width = pl.when(longest.is_in([7, 8])).then(8).otherwise(pl.max_horizontal(longest, 6))
@@ -56,7 +56,7 @@ def date_with_clock(date: pl.Expr, clock: pl.Expr) -> pl.Expr:
 def _from_datetimes(cells: pl.Series) -> pl.DataFrame:
     zoned = getattr(cells.dtype, "time_zone", None) is not None
     time = cells.dt.epoch("us").cast(TIME)
-    precision = Precision.SECOND if zoned or (time.dt.epoch() % DAY).any() else Precision.DAY
+    precision = Precision.SECOND if zoned or (time.dt.epoch() % DAY != 0).any() else Precision.DAY
     return time.to_frame("time").with_columns(
         _plausible(pl.col("time")), zoned=zoned, precision=pl.lit(precision.value, pl.Int8)
     )

@@ -1,5 +1,6 @@
 """SWIFT MT940 statements."""
 
+import logging
 import re
 from decimal import Decimal
 from typing import Any
@@ -11,6 +12,8 @@ from upline.loaders.formats.entries import Entry, Statement, sheets_of
 from upline.loaders.formats.sheet import Sheet
 
 _DETAILS = ("posting_text", "purpose", "end_to_end_reference", "transaction_details", "extra_details")
+# It would print its own patterns beside our message.
+logging.getLogger("mt940").addHandler(logging.NullHandler())
 
 
 def read_mt940(text: str) -> list[Sheet]:

@@ -11,6 +11,7 @@ import fastexcel
 import polars as pl
 
 from upline.errors import InputError
+from upline.loaders.formats.old_excel import read_xls
 from upline.loaders.formats.sheet import HEAD_ROWS, Sheet, cell_names, numbered
 from upline.loaders.sources import check_unpacked_size
 
@@ -21,20 +22,21 @@ _TOO_LONG = r"^\d{16,}$"
 
 
 def read_workbook(data: bytes) -> list[Sheet]:
-    try:
-        if data.startswith(b"PK"):
-            _check_size(data)
-        book = fastexcel.read_excel(data)
-        grids = {name: _cells(book, name) for name in book.sheet_names}
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-        if "password" in str(error).lower() or "EncryptedPackage".encode("utf-16-le") in data:
-            raise InputError("it is encrypted. Open it with its password, and save a plain copy.") from error
-        raise InputError("it isn't a readable workbook. Save it again as xlsx or CSV.") from error
+    grids = _read_zipped(data) if data.startswith(b"PK") else read_xls(data)
     filled = {name: cells for name, cells in grids.items() if not cells.is_empty()}
     return [
         Sheet(_head(cells), partial(_body, cells), name if len(filled) > 1 else "", typed=True)
         for name, cells in filled.items()
     ]
+
+
+def _read_zipped(data: bytes) -> dict[str, pl.DataFrame]:
+    try:
+        _check_size(data)
+        book = fastexcel.read_excel(data)
+        return {name: _cells(book, name) for name in book.sheet_names}
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise InputError("it isn't a readable workbook. Save it again as xlsx or CSV.") from error
 
 
 def _check_size(data: bytes) -> None:
