@@ -7,6 +7,7 @@ import polars as pl
 from upline.errors import InputError
 from upline.loaders.cells.spellings import Precision, Spelling, named_spelling, spellings_of
 from upline.loaders.cells.text import meaningful
+from upline.loaders.frames import optional, spread
 
 TIME = pl.Datetime("us")
 DAY = 86_400 * 10**6
@@ -28,12 +29,21 @@ def read_times(cells: pl.Series, time_format: str | None = None) -> pl.DataFrame
         return _with_fractions(_from_datetimes(cells))
     examples = cells.drop_nulls().head(1)
     times = _parse(cells, _spellings(examples, time_format))
-    if (is_unread(times) & cells.is_not_null()).any():
-        cells = _tidied(cells)
-        of_each_shape = cells.filter(cells.str.replace_all(r"\d", "9").is_first_distinct()).head(_MAX_SHAPES)
-        examples = pl.concat([of_each_shape, cells.gather_every(len(cells) // 50 + 1)])
-        times = _parse(cells, _spellings(examples.drop_nulls(), time_format))
+    unread = is_unread(times) & cells.is_not_null()
+    if unread.any():
+        more = spread(_read_untidy(cells.filter(unread), time_format), unread)
+        times = times.with_columns(
+            pl.coalesce(more[name], optional(times, name, kind)) for name, kind in more.schema.items()
+        )
     return _with_fractions(times)
+
+
+def _read_untidy(cells: pl.Series, time_format: str | None) -> pl.DataFrame:
+    """Cells that aren't spelt like the first: one of each shape serves as an example."""
+    cells = _tidied(cells)
+    of_each_shape = cells.filter(cells.str.replace_all(r"\d", "9").is_first_distinct()).head(_MAX_SHAPES)
+    examples = pl.concat([of_each_shape, cells.gather_every(len(cells) // 50 + 1)])
+    return _parse(cells, _spellings(examples.drop_nulls(), time_format))
 
 
 def is_unread(times: pl.DataFrame) -> pl.Series:
