@@ -1,16 +1,15 @@
 """Speed of queries and traces, accuracy of the inferred structure, and how hard the simulator is.
 
 python -m benchmarks.investigation speed FOLDER     (builds the benchmark ring there, or reuses it)
-python -m benchmarks.investigation structure FOLDER
-python -m benchmarks.investigation simulator FOLDER
+python -m benchmarks.investigation accuracy FOLDER [held-out-N]...
 """
 
 import argparse
+import json
 import logging
 import shutil
 import statistics
 import time
-from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
@@ -34,18 +33,6 @@ def seconds(work, repeats=3, before=lambda: None):
     return statistics.median(times)
 
 
-@contextmanager
-def loaded(folder, truth):
-    case = Case.create(folder / "case", timezone=truth.timezone)
-    try:
-        if not (folder / "labels.csv").exists():
-            case.load(truth.write(folder))
-            case.label(folder / "truth/roles.csv")
-        yield case
-    finally:
-        case.stop()
-
-
 def subjects(truth):
     """The median account, the two largest hubs, and the busiest gambler who played throughout."""
     ends = pl.concat(truth.transfers.select("timestamp", account=end) for end in ("source", "target"))
@@ -61,22 +48,36 @@ def subjects(truth):
 
 
 def speed(folder):
+    print(f"Simulating takes {seconds(lambda: simulate(preset('benchmark')).transfers, 1):.1f} s.")
     truth = simulate(preset("benchmark"))
     typical, hub, second_hub, gambler = subjects(truth)
-    with loaded(folder, truth) as case:
+    case = Case.create(folder / "case", timezone=truth.timezone)
+    try:
+        if not (folder / "labels.csv").exists():
+            case.load(truth.write(folder))
+        case.label(truth.roles.to_pandas())
         time_traces(case, gambler)
+        case._workspace.graph.write("MATCH (c:UplineCase) REMOVE c.structure")
         print(f"structure, first call: {seconds(case.structure, 1):.2f} s")
         print(f"charges, after that: {seconds(lambda: case.charges(hub)):.2f} s")
         for name, query in case.catalogue().items():
             if {"account", "text"} & {parameter.name for parameter in query.parameters}:
-                times = (time_query(case, query, account, second_hub) for account in (typical, hub))
-                print(f"{name:22} typical {next(times):5.2f} s   hub {next(times):5.2f} s", flush=True)
+                times = [
+                    time_query(case, query, account, second_hub, n)
+                    for account, n in ((typical, 1), (typical, 3), (hub, 3))
+                ]
+                print(
+                    "{:22} first {:5.2f} s   typical {:5.2f} s   hub {:5.2f} s".format(name, *times),
+                    flush=True,
+                )
+    finally:
+        case.stop()
 
 
-def time_query(case, query, account, other):
+def time_query(case, query, account, other, repeats):
     wanted = {p.name for p in query.parameters if p.required or p.name == "account"}
     given = {name: other if name == "other" else account for name in wanted}
-    return seconds(lambda: case.query(query.name, given))
+    return seconds(lambda: case.query(query.name, given), repeats)
 
 
 def time_traces(case, gambler):
@@ -103,29 +104,29 @@ def time_traces(case, gambler):
         print(f"{name:36} {taken:5.2f} s  {taken / baseline:.2f} reads", flush=True)
 
 
-def held_out_cases(folder):
-    """Each held-out ring in turn, in one database. They are lists, so no holder is identified."""
-    host = Case.create(folder / "case", timezone="UTC")
+def accuracy(folder, *names):
+    """The held-out rings in turn, in one database. They are loaded as lists, so no holder is identified."""
+    case, scores = Case.create(folder / "case", timezone="UTC"), []
     try:
-        for name, scenario in RINGS.items():
-            truth = simulate(scenario)
-            host.load(truth.write(folder / name))
-            yield name, truth, host
-            host.unload("transfers.csv")
+        for name in names or RINGS:
+            truth = simulate(RINGS[name])
+            case.load(truth.write(folder / name))
+            scores.append(ring_scores(case, truth))
+            print(name, truth.scenario.kind, json.dumps(scores[-1]), flush=True)
+            case.unload("transfers.csv")
     finally:
-        host.stop()
+        case.stop()
+    for measure in scores[0]:
+        print(f"{measure:36} {statistics.mean(row[measure] for row in scores):.3f}")
 
 
-def structure(folder):
-    scores = []
-    for name, truth, case in held_out_cases(folder):
-        case.label(truth.roles.to_pandas(), replace=True)
-        scores.append({"roles": "true", "case": name} | structure_scores(case, truth))
-        case.label(truth.labels.to_pandas(), replace=True)
-        case.analyse()
-        scores.append({"roles": "predicted", "case": name} | structure_scores(case, truth))
-        print(scores[-2], scores[-1], sep="\n", flush=True)
-    print(pl.DataFrame(scores).group_by("roles").agg(pl.exclude("case").mean().round(3)))
+def ring_scores(case, truth):
+    case.label(truth.main_roles.to_pandas(), replace=True)
+    scores = {"forest macro-F1": case.evaluate("forest")["macro_f1"].iloc[0]}
+    scores |= {f"true roles: {name}": score for name, score in structure_scores(case, truth).items()}
+    case.label(truth.labels.to_pandas(), replace=True)
+    case.analyse()
+    return scores | {f"predicted: {name}": score for name, score in structure_scores(case, truth).items()}
 
 
 def structure_scores(case, truth):
@@ -144,22 +145,12 @@ def structure_scores(case, truth):
     }
 
 
-def simulator(folder):
-    made = seconds(lambda: simulate(preset("benchmark")).transfers)
-    print(f"The benchmark ring takes {made:.1f} s.")
-    scores = []
-    for name, truth, case in held_out_cases(folder):
-        case.label(truth.main_roles.to_pandas(), replace=True)
-        scores.append(case.evaluate("forest")["macro_f1"].iloc[0])
-        print(f"{name} ({truth.scenario.kind}): the forest scores {scores[-1]:.3f}", flush=True)
-    print(f"mean {statistics.mean(scores):.3f}")
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, structure, simulator)}
+    parts = {part.__name__: part for part in (speed, accuracy)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("folder", type=Path, help="for the cases that it builds")
+    parser.add_argument("names", nargs="*", help="accuracy: only these rings")
     arguments = parser.parse_args()
     logging.getLogger("upline").setLevel(logging.ERROR)
-    parts[arguments.part](arguments.folder)
+    parts[arguments.part](arguments.folder, *arguments.names)

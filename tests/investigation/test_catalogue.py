@@ -1,4 +1,6 @@
+from datetime import datetime
 from decimal import Decimal as D
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -39,6 +41,12 @@ def test_transfers_lead_back_to_their_rows(planted):
         ["AG1", 40, "march.csv", 7],
     ]
     assert str(found["timestamp"][0]) == "2024-03-01 20:00:00+08:00"
+
+
+def test_a_local_time_can_be_a_parameter(planted):
+    moment = datetime(2024, 3, 1, 20, 40, tzinfo=ZoneInfo("Asia/Shanghai"))
+    found = planted.query("MATCH (a)-[t:TRANSFER]->() WHERE t.timestamp IN $at RETURN a.id", {"at": [moment]})
+    assert found["a.id"].tolist() == ["AG1"]
 
 
 def test_common_counterparties(planted):

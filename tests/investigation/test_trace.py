@@ -98,6 +98,6 @@ def test_the_kept_ledger_follows_loads_and_survives_damage(example, tmp_path):
     assert example.trace("V").set_index("account")["holds"]["D"] == 50
     example.unload("later.csv")
     pd.testing.assert_frame_equal(example.trace("V"), before)
-    (kept,) = (example.path / "cache/ledger").iterdir()
-    kept.write_bytes(kept.read_bytes()[:100])
+    (kept,) = (example.path / "cache/ledger").glob("*/time.npy")
+    kept.write_bytes(kept.read_bytes()[:-8])
     pd.testing.assert_frame_equal(example.trace("V"), before)

@@ -76,6 +76,8 @@ def requests(
     on_screen = format is Format.table and not output
     with open_case(path) as case:
         table = case.requests(accounts, method, role=role, backward=backward, since=since, until=until)
+        if table.empty:
+            say("None of that money enters an account that we can't see into. Lists count as complete.")
         table = first_rows(table, limit, on_screen)
         deliver(case, _rounded(table.drop(columns="request")) if on_screen else table, format, output)
 

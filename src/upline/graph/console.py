@@ -6,6 +6,7 @@ A read transaction alone would still run LOAD CSV and any procedure, so the quer
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 import neo4j
@@ -34,6 +35,7 @@ def ask(
 ) -> Answer:
     if len(query) > LONGEST_QUERY:
         raise InputError(f"A query may have {LONGEST_QUERY:,} characters. Pass long lists as parameters.")
+    parameters = _in_utc(parameters)
     with graph.session(default_access_mode=neo4j.READ_ACCESS) as session:
         try:
             _check(
@@ -72,6 +74,18 @@ def plain(value: Any) -> Any:
         case bytes() | bytearray():
             return f"<{len(value)} bytes>"
     return str(value)
+
+
+def _in_utc(value: Any) -> Any:
+    """Stored times are in UTC, and equal only to times in UTC. A `ZoneInfo` can also crash the driver."""
+    match value:
+        case datetime() if value.tzinfo:
+            return value.astimezone(UTC)
+        case Mapping():
+            return {key: _in_utc(inner) for key, inner in value.items()}
+        case list() | tuple():
+            return [_in_utc(inner) for inner in value]
+    return value
 
 
 def _check(graph: Graph, explained: neo4j.ResultSummary) -> None:

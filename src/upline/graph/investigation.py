@@ -22,13 +22,13 @@ def suspect_accounts(graph: Graph) -> Row:
     )[0]
 
 
-def described(graph: Graph, ids: Sequence[str]) -> list[Row]:
+def described(graph: Graph, ids: Sequence[str]) -> list[list]:
+    """Rows of account, name, bank, kind, role and has_statement."""
     return graph.read(
         f"""UNWIND $ids AS id MATCH (a:Account {{id: id}})
-        RETURN id AS account, a.name AS name, a.bank AS bank, a.kind AS kind, {_ROLE} AS role,
-               coalesce(a.has_statement, false) AS has_statement""",
+        RETURN collect([id, a.name, a.bank, a.kind, {_ROLE}, coalesce(a.has_statement, false)]) AS rows""",
         ids=list(ids),
-    )
+    )[0]["rows"]
 
 
 def paid_within(graph: Graph, groups: Sequence[Sequence[str]]) -> list[list]:

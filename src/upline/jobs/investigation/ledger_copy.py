@@ -9,13 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
 from upline.errors import CaseError
 from upline.graph import state
 from upline.graph.database import Graph
 from upline.graph.investigation import statement_days
-from upline.graph.ledger_reads import Columns, StoredAccounts, read_accounts, read_currencies, read_ledger
+from upline.graph.ledger_reads import Columns, StoredAccounts, read_accounts, read_ledger
 from upline.graph.state import State
 from upline.jobs.workspace import Workspace
 from upline.ledger.arrays import Ledger
@@ -38,12 +37,10 @@ def full_ledger(workspace: Workspace, graph: Graph, seen: State) -> Ledger:
     if workspace.folder is None:
         return _read(graph, accounts, seen)
     path = (
-        workspace.folder.path
-        / "cache/ledger"
-        / f"{SHAPE}-{seen.case_id}-{seen.revision}-{seen.loads_begun}.arrow"
+        workspace.folder.path / "cache/ledger" / f"{SHAPE}-{seen.case_id}-{seen.revision}-{seen.loads_begun}"
     )
-    with suppress(OSError, pl.exceptions.PolarsError):
-        return _opened(pl.read_ipc(path), graph, accounts, seen)
+    with suppress(OSError, ValueError, EOFError, KeyError):
+        return _opened(path, accounts, seen)
     ledger = _read(graph, accounts, seen)
     if state.current(graph) == seen:
         with suppress(OSError):  # a full disk only costs the next trace some seconds
@@ -60,16 +57,19 @@ def _read(graph: Graph, accounts: StoredAccounts, seen: State) -> Ledger:
 
 def _keep(ledger: Ledger, path: Path) -> None:
     shutil.rmtree(path.parent, ignore_errors=True)
+    columns = {name: getattr(ledger, name) for name in COLUMNS} | dict(ledger.details)
     with saved_as(path) as scratch:
-        columns = {name: getattr(ledger, name) for name in COLUMNS} | dict(ledger.details)
-        pl.DataFrame(columns).write_ipc(scratch, record_batch_size=len(ledger))
+        scratch.mkdir()
+        for name, column in (columns | {"currencies": np.array(ledger.currencies)}).items():
+            np.save(scratch / name, column)
+        (scratch / "names.txt").write_text(" ".join(columns))
 
 
-def _opened(kept: pl.DataFrame, graph: Graph, accounts: StoredAccounts, seen: State) -> Ledger:
-    # Writable, or numba would compile everything a second time for read-only arrays.
-    details = {column.name: column.to_numpy(writable=True) for column in kept}
+def _opened(path: Path, accounts: StoredAccounts, seen: State) -> Ledger:
+    # Mapped copy-on-write, since numba would compile everything again for read-only arrays.
+    names = (path / "names.txt").read_text().split()
+    details = {name: np.asarray(np.load(path / f"{name}.npy", mmap_mode="c")) for name in names}
     source, target, time, amount, currency = (details.pop(name) for name in COLUMNS)
+    currencies = tuple(np.load(path / "currencies.npy").tolist())
     zone, rates = seen.settings.timezone or "UTC", seen.settings.rates
-    return Ledger(
-        accounts, source, target, time, amount, currency, read_currencies(graph), zone, rates, details
-    )
+    return Ledger(accounts, source, target, time, amount, currency, currencies, zone, rates, details)

@@ -114,7 +114,8 @@ class Tracer:
         return ledger, chosen
 
     def _described(self, table: pl.DataFrame) -> pl.DataFrame:
-        return pl.DataFrame(described(self.graph, table["account"].unique().to_list()), _DESCRIBED)
+        rows = described(self.graph, table["account"].unique().to_list())
+        return pl.DataFrame(rows, _DESCRIBED, orient="row")
 
 
 def _reached(trails: list[Trail]) -> pl.DataFrame:
