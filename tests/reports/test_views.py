@@ -132,5 +132,5 @@ def test_a_new_finding_shows_at_once(loaded):
 
 
 def test_a_period_the_wrong_way_round_is_refused(loaded):
-    with pytest.raises(UplineError, match="ends before it begins"):
+    with pytest.raises(UplineError, match="wrong way round"):
         loaded.neighbourhood(["a00"], since=date(2021, 3, 2), until=date(2021, 3, 1))

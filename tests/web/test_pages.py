@@ -3,6 +3,9 @@
 import csv
 import io
 import re
+import subprocess
+import sys
+import time
 import zipfile
 from urllib.parse import urlencode
 
@@ -103,7 +106,7 @@ def test_every_view_speaks_chinese_and_keeps_text_as_text(planted, served, enter
         )
         ours = page.locator("h2, th, .tabs, .q-field__label, .q-btn .block").all_inner_texts()
         english = [
-            words for words in ours if re.search("[a-z]{3}", words.replace("Cypher", "").replace(ROLE, ""))
+            words for words in ours if re.search("[a-z]{3}", re.sub(f"Cypher|arrow_upward|{ROLE}", "", words))
         ]
         assert english == [] or "cypher" in address, address
     assert HTML in page.locator(".analyst").inner_text()
@@ -166,3 +169,20 @@ def test_a_cancelled_analysis_leaves_the_last_run(planted, served, enter):
     analyst.press("Cancel")
     analyst.sees("The job was cancelled.")
     assert planted.current_run()["id"] == run
+
+
+def test_with_a_broker_an_analysis_goes_to_a_worker(planted, served, enter):
+    run, analyst = planted.current_run()["id"], enter(served, "Grace")
+    with subprocess.Popen([sys.executable, "-m", "upline", "worker", planted.path]) as worker:
+        try:
+            while planted.workers().empty:
+                assert worker.poll() is None
+                time.sleep(0.2)
+            analyst.press("Analyse again")
+            analyst.sees("The analysis is finished.")
+        finally:
+            worker.terminate()
+            worker.wait()
+            planted.stop()  # its own Redis
+    assert planted.jobs()[["task", "state", "author"]].to_numpy().tolist() == [["analyse", "succeeded", "Grace"]]
+    assert planted.current_run()["previous"] == run

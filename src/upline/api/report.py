@@ -84,7 +84,7 @@ class Reporting(Evidence, Labelling, Analysis, Exporting, Viewing):
             datetime.now(UTC),
             summary,
             dossiers,
-            [self.ring_chart(currency=total["currency"], each=5) for total in summary["totals"][:CHARTS]],
+            [self.ring_chart(currency=total["currency"], each=4) for total in summary["totals"][:CHARTS]],
             self.role_flows(),
             self._facts(ids),
             findings,

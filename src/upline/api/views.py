@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from upline.api.base import CaseBase
+from upline.graph.catalogue.parameters import period
 from upline.graph.database import Graph, Row
 from upline.graph.lookup import account_id
 from upline.graph.state import State
@@ -102,16 +103,16 @@ class Viewing(CaseBase):
         shown: Sequence[str] = (),
         hidden: Sequence[str] = (),
         currency: str | None = None,
-        since: date | None = None,
-        until: date | None = None,
+        since: str | date | None = None,
+        until: str | date | None = None,
         each: int = 10,
     ) -> Scene:
         """The `opened` accounts with their largest counterparties, and the smaller ones grouped by role."""
 
         def read(graph: Graph, state: State) -> Scene:
-            period = flows.Period(since, until, state.settings.timezone or "UTC")
+            within = flows.Period(*period(since, until, state.settings.timezone))
             money = currency or _main_currency(graph, state, [*opened, *shown])
-            return scenes.neighbourhood(graph, opened, shown, hidden, money, period, each)
+            return scenes.neighbourhood(graph, opened, shown, hidden, money, within, each)
 
         return reading(self._workspace, read)
 

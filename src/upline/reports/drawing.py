@@ -11,7 +11,6 @@ from upline.reports.languages import Language
 
 # Room for a node with its caption.
 ACROSS, DOWN = 150, 124
-_SHAPE = 1.55  # the least width for each unit of height
 _SWEEPS = 6
 
 
@@ -56,13 +55,15 @@ class Drawing:
     height: float
 
 
-def draw(scene: Scene, links: list[Link], colours: dict[str | None, str], _: Language) -> Drawing:
-    """The scene with these of its links."""
+def draw(
+    scene: Scene, links: list[Link], colours: dict[str | None, str], _: Language, shape: float = 1.55
+) -> Drawing:
+    """The scene with these of its links, at least `shape` times as wide as high."""
     parties = {role: [p for p in scene.parties if p.role == role] for role in colours}
     parties = {role: tier for role, tier in parties.items() if tier}
     across = max(7, ceil(1.5 * sqrt(len(scene.parties))))
     rows = _rows(_untangled(list(parties.values()), links), across)
-    width = max(ACROSS * max(4, *map(len, rows), 0), _SHAPE * DOWN * len(rows))
+    width = max(ACROSS * max(4, *map(len, rows), 0), shape * DOWN * len(rows))
     level_of = {party: level for level, row in enumerate(rows) for party in row}
     radii = _radii(scene)
     nodes = {

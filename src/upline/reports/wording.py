@@ -14,6 +14,7 @@ from upline.reports.cells import plain_rows
 from upline.reports.languages import Language, money, percent
 
 HEADINGS = {
+    "archive_sha256": "SHA-256 of its archive",
     "at": "When",
     "author": "Who",
     "breaks": "Balance breaks",
@@ -43,8 +44,8 @@ HEADINGS = {
 _KINDS = {
     "account": "account source target counterparty upline below other head",
     "found": "known_role",
-    "predicted": "predicted_role previous_role",
-    "role": "role source_role target_role likeliest_role rival_role",
+    "predicted": "predicted_role previous_role likeliest_role rival_role",
+    "role": "role source_role target_role",
     "share": "role_score rival_score confidence precision recall",
     "money": "amount balance unexplained received paid holds fifo lifo pro-rata libr",
     "label": "file row other_file other_row ring",  # numbers that count nothing

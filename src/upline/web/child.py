@@ -29,6 +29,8 @@ def analyse(case: Case, model: str) -> None:
             case.cancel(job)
             raise
     else:
+        if case.has_broker:
+            log.warning("No worker is listening, so the workbench ran the analysis itself.")
         case.start()  # first, or the database would inherit the low priority
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
         case.analyse(model)

@@ -10,7 +10,8 @@ from typing import Any
 from nicegui import background_tasks, run
 
 from upline.case import Case
-from upline.errors import CaseError
+from upline.errors import CaseError, UplineError
+from upline.web.warming import warm_up
 
 _LONGEST_LINE = 2**24
 
@@ -53,14 +54,15 @@ class Jobs:
 
     async def _run(self, job: Job, order: dict[str, Any]) -> None:
         try:
-            if job.task == "load":
+            if job.task == "load" and not (await run.io_bound(self._case.summary))["files"]:
                 # The offline importer is only used while nobody else is connected.
                 await run.io_bound(self._case.close)
             await self._follow(job, order)
-        except OSError as error:
+        except (UplineError, OSError) as error:
             job.error = str(error)
         finally:
             job.running, self._process = False, None
+        warm_up(self._case, unless=lambda: self.running is not None)
 
     async def _follow(self, job: Job, order: dict[str, Any]) -> None:
         pipe = asyncio.subprocess.PIPE

@@ -1,5 +1,6 @@
 """Serves one case's workbench until it is stopped."""
 
+import logging
 import os
 import re
 import secrets
@@ -20,6 +21,7 @@ from upline.errors import InputError, ServerError
 from upline.web import frame, uploads
 from upline.web.guard import Guard
 from upline.web.jobs import Jobs
+from upline.web.warming import warm_up
 
 USUAL_PORT = 8750
 _STATIC = Path(__file__).parent / "static"
@@ -33,6 +35,8 @@ def serve(
     token, name = _token(), "127.0.0.1" if host in _EVERYWHERE else f"[{host}]" if ":" in host else host
     with _listen(host, port) as listener:
         case.start()
+        # Pages show what concerns them. Repeated in the terminal, it would only bury the link.
+        logging.getLogger("upline").handlers = [logging.NullHandler()]
         guard = Guard(_application(case), token, [name, *names])
         address = f"http://{name}:{listener.getsockname()[1]}/"
         app.on_startup(lambda: ready(f"{address}?token={token}"))
@@ -76,6 +80,7 @@ def _listen(host: str, port: int | None) -> socket.socket:
 
 def _application(case: Case) -> FastAPI:
     jobs = Jobs(case)
+    app.on_startup(lambda: warm_up(case, unless=lambda: jobs.running is not None))
     app.on_shutdown(jobs.cancel)
     app.on_shutdown(lambda: uploads.discard_all(case))
     app.add_static_files("/static", _STATIC, max_cache_age=0)

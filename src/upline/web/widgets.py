@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from nicegui import background_tasks, run, ui
 
+from upline.errors import InputError
 from upline.web.desk import _, desk, explained, go, link
 
 T = TypeVar("T")
@@ -33,7 +34,8 @@ def later(fetch: Callable[[], T], draw: Callable[[T], Any], height: int = 120) -
         except Exception as error:
             if not place.is_deleted:
                 with place.clear(), notice(explained(error), "error"):
-                    button(_("Try again"), desk().redraw)
+                    if not isinstance(error, InputError):
+                        button(_("Try again"), desk().redraw)
 
     background_tasks.create(fill())
 

@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
-from zoneinfo import ZoneInfo
+from datetime import datetime
 
-from upline.errors import InputError
 from upline.graph import exact
 from upline.graph.database import Graph, Row
 from upline.graph.views.accounts import role_of
@@ -19,30 +17,18 @@ _BOTH_SUMS = f"{exact.summed('received')} AS received, {exact.summed('paid')} AS
 
 @dataclass(frozen=True)
 class Period:
-    """Whole days in the case's time zone, both ends included."""
+    """In UTC, with the end left out."""
 
-    since: date | None = None
-    until: date | None = None
-    timezone: str = "UTC"
-
-    def __post_init__(self) -> None:
-        if self.since and self.until and self.since > self.until:
-            raise InputError("The period ends before it begins. Swap its dates.")
+    since: datetime | None = None
+    until: datetime | None = None
 
     @property
     def edge(self) -> str:
         """Cypher for an edge `e` within it. With no limits, the sums that are kept per pair will do."""
         if not (self.since or self.until):
             return "e:PAID"
-        return "e:TRANSFER WHERE ($since IS NULL OR e.timestamp >= $since) AND ($until IS NULL OR e.timestamp <= $until)"
-
-    @property
-    def bounds(self) -> dict[str, datetime | None]:
-        zone = ZoneInfo(self.timezone)
-        return {
-            "since": datetime.combine(self.since, time(), zone) if self.since else None,
-            "until": datetime.combine(self.until, time.max, zone) if self.until else None,
-        }
+        return """e:TRANSFER WHERE ($since IS NULL OR e.timestamp >= $since)
+        AND ($until IS NULL OR e.timestamp < $until)"""
 
 
 def around(graph: Graph, accounts: Sequence[str], period: Period) -> list[Row]:
@@ -58,7 +44,7 @@ def around(graph: Graph, accounts: Sequence[str], period: Period) -> list[Row]:
             RETURN payer.id AS source, {role_of("payer")} AS source_role, payee.id AS target,
                    {role_of("payee")} AS target_role, currency, transfers, amount""",
             ids=list(dict.fromkeys(accounts)),
-            **period.bounds,
+            **vars(period),
         )
     )
 
@@ -73,7 +59,7 @@ def among(graph: Graph, accounts: Sequence[str], period: Period) -> list[Row]:
             RETURN a.id AS source, {role_of("a")} AS source_role, b.id AS target,
                    {role_of("b")} AS target_role, currency, transfers, amount""",
             ids=list(dict.fromkeys(accounts)),
-            **period.bounds,
+            **vars(period),
         )
     )
 

@@ -74,14 +74,16 @@ def neighbourhood(
 
 def ring(graph: Graph, roles: dict[str, int], currency: str, each: int) -> Scene:
     """Of these roles, each with its number of accounts, the busiest accounts and then the rest."""
-    busiest = flows.busiest_by_role(graph, currency, each)
-    named = [account for role in roles for account in busiest.get(role, [])]
+    # A group of one would hide a name and save no room.
+    found = flows.busiest_by_role(graph, currency, each + 1)
+    busiest = {role: found.get(role, [])[: each + (size == each + 1)] for role, size in roles.items()}
+    named = [account for ids in busiest.values() for account in ids]
     links = _summed(
         (Party(row["source"], row["source_role"]), Party(row["target"], row["target_role"]), row)
         for row in flows.between_roles(graph, named)
         if row["currency"] == currency and row["source_role"] in roles and row["target_role"] in roles
     )
-    rest = {Party(role=role): size - len(busiest.get(role, [])) for role, size in roles.items()}
+    rest = {Party(role=role): size - len(busiest[role]) for role, size in roles.items()}
     return Scene(currency, links, _profiles(graph, named), {group: n for group, n in rest.items() if n})
 
 

@@ -1,5 +1,6 @@
 """Money by day, week, month or year: whichever gives a readable number of steps."""
 
+import threading
 from datetime import timedelta
 
 import numpy as np
@@ -16,6 +17,7 @@ from upline.ledger.money import PLACES, to_decimal
 STEPS = {"day": ("1d", 130), "week": ("1w", 3 * 365), "month": ("1mo", 15 * 365), "year": ("1y", 10**7)}
 TRANSFERS_AT_ONCE = 4_000_000
 _PLACES = {f"place{i}": (f"coalesce(t.exact[{i}], 0)", np.int64) for i in range(PLACES)}
+_READING = threading.Lock()  # a second page waits for the first one's read, and doesn't repeat it
 _SUMMED = [*_PLACES, "transfers"]
 
 
@@ -51,13 +53,14 @@ def by_role(graph: Graph, state: State) -> list[Row]:
 def _kept_receipts(graph: Graph, state: State) -> pl.DataFrame:
     # Kept by account and not by role, so that a new label or run doesn't mean reading every transfer.
     shelf = GraphShelf(graph, state)
-    if kept := shelf.get("receipts"):
-        return pl.read_ipc(kept["table"].tobytes())
-    receipts = _read_receipts(graph, state)
-    if len(receipts):
-        table = receipts.write_ipc(None, compression="zstd").getbuffer()
-        shelf["receipts"] = {"table": np.frombuffer(table, np.uint8)}
-    return receipts
+    with _READING:
+        if kept := shelf.get("receipts"):
+            return pl.read_ipc(kept["table"].tobytes())
+        receipts = _read_receipts(graph, state)
+        if len(receipts):
+            table = receipts.write_ipc(None, compression="zstd").getbuffer()
+            shelf["receipts"] = {"table": np.frombuffer(table, np.uint8)}
+        return receipts
 
 
 def _read_receipts(graph: Graph, state: State) -> pl.DataFrame:

@@ -13,6 +13,8 @@ from upline.reports.languages import Language, money, percent
 from upline.reports.palette import is_lawful, role_colours
 from upline.reports.wording import Wording, filled, records
 
+_FLOWS = 10
+
 
 def as_html(contents: Contents, language: Language) -> bytes:
     templates = jinja2.Environment(
@@ -31,13 +33,21 @@ def as_html(contents: Contents, language: Language) -> bytes:
         "wording": Wording(language, contents.summary["timezone"]),
         "colours": colours,
         "run": run,
-        "drawn": lambda scene: draw(scene, main_links(scene), colours, language),
+        "drawn": lambda scene: draw(scene, main_links(scene), colours, language, shape=1),
         "steps": lambda reasons: waterfall.steps(reasons, language),
-        "frame": pd.DataFrame,
+        "ring_flows": _largest_in_ring(contents.role_flows),
     }
     helpers = about, curve, filled, is_lawful, money, percent, records
     templates.globals.update(names | {helper.__name__: helper for helper in helpers} | vars(contents))
     return templates.get_template("report.html").render().encode()
+
+
+def _largest_in_ring(flows: pd.DataFrame) -> pd.DataFrame:
+    ends = flows[["source_role", "target_role"]].map(
+        lambda role: isinstance(role, str) and not is_lawful(role)
+    )
+    largest = flows[ends.any(axis="columns")].sort_values("amount", ascending=False, kind="stable")
+    return largest.groupby("currency").head(_FLOWS).sort_values("currency", kind="stable")
 
 
 def about(table: pd.DataFrame, account: str) -> pd.DataFrame:

@@ -43,6 +43,7 @@ def _file(files: pd.DataFrame, totals: pd.DataFrame) -> None:
                     _("Period"): period,
                     _("Loaded"): loaded,
                     "SHA-256": file["sha256"],
+                    _("SHA-256 of its archive"): file["archive_sha256"],
                 }
             )
         with card(_("Totals"), _("The amounts of its used and duplicate rows.")):

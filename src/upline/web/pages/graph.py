@@ -1,6 +1,5 @@
 """The network, a few accounts at a time. Every step is in the address, so the browser's Back undoes it."""
 
-from datetime import date
 from typing import Any
 
 import pandas as pd
@@ -59,7 +58,7 @@ def show() -> None:
             )
         )
     if opened or shown:
-        period: dict[str, Any] = {name: _day(query.get(name)) for name in ("since", "until")}
+        period: dict[str, Any] = {name: query.get(name) for name in ("since", "until")}
         options: dict[str, Any] = period | {
             "shown": shown,
             "hidden": hidden,
@@ -77,13 +76,6 @@ def show() -> None:
             lambda scene: _scene(scene, main_links(scene), tools),
             560,
         )
-
-
-def _day(typed: str | None) -> date | None:
-    try:
-        return date.fromisoformat(typed) if typed else None
-    except ValueError as error:
-        raise InputError(_("The period can't be read. Choose its dates again.")) from error
 
 
 def _each() -> int:
