@@ -97,6 +97,14 @@ def test_folds_and_models_spread_over_both_workers(case, workers, upline):
     assert leftovers(case) == []
 
 
+def test_a_queued_experiment_gives_the_tables_and_keeps_its_trials(case, upline):
+    tables = case.wait(upline("experiment", case.path, "classifiers", "--splits", 1, "--queue").out.strip())
+    cost = case.experiment_cost("classifiers", splits=1)
+    assert cost["done"] == cost["trials"] > 1
+    here = case.experiment("classifiers", splits=1)["scores"]
+    assert [row["macro_f1"] for row in tables["scores"]] == list(here["macro_f1"])
+
+
 def test_a_client_without_upline_gets_the_result_and_is_listed(case, redis, tmp_path, upline):
     script = """import json, os, sys
 sys.modules["upline"] = None
@@ -118,7 +126,8 @@ print(json.dumps([sent.id, sent.get(timeout=60)]))"""
 def test_the_stages_can_be_chained_by_a_plain_client(case, plain):
     forest = {"model": "forest", "seed": 5}
     stages = {"net_flow": {}, "centralities": {}, "walks": {}, "train": forest, "predict": forest}
-    flows = case.status()["net_flows"]
+    graph, flows = case._workspace.graph, case.status()["net_flows"]
+    graph.read("RETURN gds.graph.project('upline-flows-of-a-killed-worker', 1, 2) AS made")
     links = [
         plain.signature(f"upline.{name}", kwargs=given, immutable=True) for name, given in stages.items()
     ]
@@ -126,6 +135,7 @@ def test_the_stages_can_be_chained_by_a_plain_client(case, plain):
     staged, jobs = roles(case), case.jobs().head(5).set_index("task")
 
     assert list(jobs.index[::-1]) == list(stages)
+    assert graph.read("CALL gds.graph.list() YIELD graphName") == []
     assert jobs["result"]["net_flow"]["net_flows"] == flows
     assert jobs["result"]["centralities"]["betweenness"][0]["value"] == max(a["betweenness"] for a in staged)
     assert run["id"] == case.current_run()["id"]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from upline.errors import UplineError
+from upline.graph import leases
 from upline.graph.database import Graph
 from upline.graph.ledger_reads import StoredAccounts
 
@@ -30,6 +31,9 @@ _PROJECT = """CALL () {{
 RETURN gds.graph.project(
   $name, source, target, {{relationshipType: type, relationshipProperties: properties}}, {{readConcurrency: 1}}
 ) AS made"""
+_PREFIX = "upline-flows-"
+_DROP = """CALL gds.graph.list() YIELD graphName AS name WHERE name STARTS WITH $prefix
+CALL gds.graph.drop(name, false) YIELD graphName RETURN 1"""
 
 
 class Network:
@@ -57,13 +61,18 @@ def money_flow_network(
     account_at = np.random.default_rng(0).permutation(len(accounts))
     place = np.zeros(accounts.nodes.max() + 1, np.int64)
     place[accounts.nodes[account_at]] = np.arange(len(accounts))
-    name = f"upline-{secrets.token_hex(8)}"
+    name = _PREFIX + secrets.token_hex(8)
     query = _PROJECT.format(flows=flows or (_ON_ONE_SCALE if scales else _ONE_CURRENCY))
-    try:
-        graph.read(query, name=name, accounts=len(accounts), place=place.tolist(), scales=dict(scales))
-        with graph.plain_errors():
-            gds = GraphDataScience(graph.driver, database=graph.database, arrow=False, show_progress=False)
-            yield Network(gds, gds.graph.get(name), account_at)
-    finally:
-        with suppress(UplineError):  # a stopped server has dropped it already
-            graph.read("CALL gds.graph.drop($name, false) YIELD graphName RETURN 1", name=name)
+    # One at a time, so that any other is one that a killed process left in Neo4j's heap.
+    with leases.hold(graph, "projection"):
+        graph.read(_DROP, prefix=_PREFIX)
+        try:
+            graph.read(query, name=name, accounts=len(accounts), place=place.tolist(), scales=dict(scales))
+            with graph.plain_errors():
+                gds = GraphDataScience(
+                    graph.driver, database=graph.database, arrow=False, show_progress=False
+                )
+                yield Network(gds, gds.graph.get(name), account_at)
+        finally:
+            with suppress(UplineError):  # a stopped server has dropped it already
+                graph.read(_DROP, prefix=name)

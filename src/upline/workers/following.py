@@ -12,7 +12,7 @@ from upline.graph.job_records import ENDED, JobError
 from upline.progress import stage
 
 NO_WORKER = "No worker of this case is listening, so job {} stays queued. Start one with `upline worker`."
-SECONDS_BETWEEN_LOOKS = 0.1
+SECONDS_BETWEEN_LOOKS = 0.2
 
 
 def follow(look: Callable[[], Row], anyone_listens: Callable[[], bool], timeout: float | None) -> None:
