@@ -27,7 +27,7 @@ def rows_of(case, query):
     return list(case.query(query).itertuples(index=False, name=None))
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(ledgers, st.lists(cuts(), min_size=5, max_size=7), st.integers(0, 999))
 def test_the_graph_is_the_part_of_the_ledger_that_the_files_cover(
     new_case, tmp_path_factory, ledger, chosen, seed

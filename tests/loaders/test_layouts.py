@@ -60,6 +60,7 @@ def test_each_layout_is_recognised_and_read(read, name):
     assert (found.flows, found.totals) == (flows, totals)
     assert not found.outcomes["rejected"]
     assert not found.exhibit.breaks
+    assert read(content, layout=found.exhibit.layout).flows == flows
 
 
 def test_every_layout_has_a_fixture():
@@ -108,6 +109,7 @@ def test_an_unknown_layout_gets_a_proposal_that_works_and_can_be_saved(read, tmp
     assert "--time-format" in read(UNKNOWN, columns=refusal.proposal).refusal
     mapped = read(UNKNOWN, columns=refusal.proposal, time_format="days")
     assert mapped.flows == [("0", "0:cash", "9.5"), ("0:cash", "0", "20")]
+    assert mapped.totals == {"": "29.5"}
     (tmp_path / "mine.toml").write_text(mapped.reader.headers[1].as_layout().to_toml(), encoding="utf-8")
     assert read(UNKNOWN, layout=tmp_path / "mine.toml").transfers == mapped.transfers
 

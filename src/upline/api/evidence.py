@@ -1,10 +1,10 @@
 """Files in, files out, and every row accounted for."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from upline.api.base import CaseBase, StrPath
+from upline.graph import log
 from upline.jobs.create import change_settings
 from upline.jobs.settled import reading
 from upline.settings import CaseSettings
@@ -59,9 +59,11 @@ class Evidence(CaseBase):
         from upline.jobs.evidence.revising import unload
         from upline.jobs.evidence.tables import files_table
 
-        return files_table(
-            *unload(self._workspace, [f if isinstance(f, int | str) else Path(f) for f in files])
+        table = files_table(*unload(self._workspace, [f if isinstance(f, int) else str(f) for f in files]))
+        self._workspace.graph.at_once(
+            lambda tx: log.record_unloading(tx, self.author, table.to_dict("records"))
         )
+        return table
 
     def files(self) -> "pd.DataFrame":
         """A row for each file, where `read` = `used` + `duplicate` + `excluded` + `rejected`."""

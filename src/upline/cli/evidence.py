@@ -116,7 +116,7 @@ def show_load(report: "LoadReport", format: Format = Format.table, dry_run: bool
         show(files[_BRIEF])
     if len(files):
         verb = "would gain" if dry_run else "gained"
-        say(f"{_accounting(files)} The case {verb} {report.transfers:,} transfers.")
+        say(f"{_accounting(files)} The case {verb} {_counted(report.transfers, 'transfer')}.")
     else:
         say("Nothing changed.")
     if report.doubtful:
@@ -125,8 +125,11 @@ def show_load(report: "LoadReport", format: Format = Format.table, dry_run: bool
 
 def _accounting(files: "pd.DataFrame") -> str:
     parts = " + ".join(f"{files[group].sum():,} {group}" for group in _GROUPS)
-    count = "1 file" if len(files) == 1 else f"{len(files):,} files"
-    return f"{count}: {files['read'].sum():,} rows read = {parts}."
+    return f"{_counted(len(files), 'file')}: {_counted(files['read'].sum(), 'row')} read = {parts}."
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def _say_mappings(report: "LoadReport") -> None:

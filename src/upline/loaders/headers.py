@@ -83,7 +83,9 @@ class Header:
         """A layout that recognises files with these very columns."""
         mapping = self.mapping
         signature = sorted({name for names in mapping.values() for name in names})
-        return replace(self.layout, title="", columns=mapping, signature=signature)
+        # The next file with these columns may well be another account's.
+        values = {field: value for field, value in self.layout.values.items() if field != "account"}
+        return replace(self.layout, title="", columns=mapping, signature=signature, values=values)
 
 
 class Recogniser:
@@ -108,7 +110,8 @@ class Recogniser:
     def _best(self, names: tuple[str, ...]) -> Header | None:
         if names not in self._tried:
             index = _index(names)
-            headers = [self._under(layout, names, index) for layout in self.layouts if _fits(layout, index)]
+            fitting = [layout for layout in self.layouts if self.reading.layout or _fits(layout, index)]
+            headers = [self._under(layout, names, index) for layout in fitting]
             headers = [header for header in headers if header.columns]
             self._tried[names] = max(headers, key=_merit, default=None)
         return self._tried[names]
@@ -152,6 +155,9 @@ def _of_one_shape(columns: dict[str, list[int]], layout: Layout, chosen: Collect
         unused = {"target"}
     if columns.get("counterparty_name") == columns.get("counterparty"):
         unused = unused | {"counterparty_name"}
+    if "account" not in columns and "card" not in columns:
+        # Beside no number, a name is as likely the other party's.
+        unused = unused | {"name"}
     in_two_columns = {"debit", "credit"} <= columns.keys() and "amount" not in chosen
     unused = unused | (
         {"amount"} if in_two_columns else {"debit", "credit"} if "amount" in columns else set()
@@ -159,10 +165,10 @@ def _of_one_shape(columns: dict[str, list[int]], layout: Layout, chosen: Collect
     return {field: found for field, found in columns.items() if field not in unused or field in chosen}
 
 
-def _merit(header: Header) -> tuple[bool, bool, int, int]:
-    """A layout with a telling signature wins. Otherwise the one that understands most of the file."""
+def _merit(header: Header) -> tuple[int, ...]:
+    """A layout with a telling signature wins. Otherwise the one that understands most, and assumes least."""
     marks = len(header.layout.signature)
-    return not header.missing(), marks > 2, len(header.columns), marks
+    return not header.missing(), marks > 2, len(header.columns), marks, -len(header.layout.values)
 
 
 def _fits(layout: Layout, index: Mapping[str, list[int]]) -> bool:

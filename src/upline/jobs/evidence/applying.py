@@ -47,7 +47,7 @@ def apply(store: Store, graph: Graph, before: Holdings, after: Holdings, change:
         else:
             ledger_writes.add_transfers(graph, change.after.transfers)
             net_flow.derive_all(graph)
-        finish(store, graph, before, after, change.after.accounts)
+        finish(store, graph, before, after, change.after.accounts, change.alters_ledger)
 
 
 def _edit(graph: Graph, edits: Edits) -> None:
@@ -58,7 +58,14 @@ def _edit(graph: Graph, edits: Edits) -> None:
     adjusted_flow.adjust(graph, edits.removed, edits.added)
 
 
-def finish(store: Store, graph: Graph, before: Holdings, after: Holdings, accounts: pl.DataFrame) -> None:
+def finish(
+    store: Store,
+    graph: Graph,
+    before: Holdings,
+    after: Holdings,
+    accounts: pl.DataFrame,
+    altered: bool = True,
+) -> None:
     """Commit a change whose transfers and net flows are written."""
 
     def commit(tx: Transaction) -> None:
@@ -66,7 +73,7 @@ def finish(store: Store, graph: Graph, before: Holdings, after: Holdings, accoun
         after.write(tx, before)
         blobs.delete(tx, JOURNAL)
         state.save_settings(tx, after.settings)
-        state.finish_load(tx)
+        state.finish_load(tx, changed=altered)
 
     store.share(graph, after.parts - before.parts)
     labels.mark_known_roles(graph)

@@ -39,7 +39,7 @@ def _copies(holdings: Holdings) -> set[str]:
     return {file.exhibit.copy for file in holdings.files.values()}
 
 
-def unload(workspace: Workspace, names: Sequence[str | int | Path]) -> tuple[Holdings, list[int]]:
+def unload(workspace: Workspace, names: Sequence[str | int]) -> tuple[Holdings, list[int]]:
     """Returns the holdings as they were, and the numbers of the files that left."""
     store = Store(workspace)
 
@@ -59,13 +59,14 @@ def unload(workspace: Workspace, names: Sequence[str | int | Path]) -> tuple[Hol
     return before, sorted(before.files.keys() - after.files.keys())
 
 
-def _find(holdings: Holdings, name: str | int | Path) -> list[HeldFile]:
+def _find(holdings: Holdings, name: str | int) -> list[HeldFile]:
     """A path that exists is known by its content, wherever it was loaded from."""
-    path = Path(str(name))
-    paths = [] if isinstance(name, int) else [path] if path.is_file() else list(path.rglob("*"))
+    if isinstance(name, int) or (name.isdecimal() and int(name) in holdings.files) or not name:
+        return holdings.named(name)
+    paths = [Path(name), *Path(name).rglob("*")]
     hashes = {hashlib.sha256(file.read_bytes()).hexdigest() for file in paths if file.is_file()}
     found = [f for f in holdings.files.values() if hashes & {f.exhibit.sha256, f.exhibit.original_sha256}]
-    return found or holdings.named(name if isinstance(name, int) else str(name))
+    return found or holdings.named(name)
 
 
 def rule(workspace: Workspace, matches: Sequence[str], same: bool, author: str, reason: str | None) -> None:

@@ -115,7 +115,7 @@ class Reading:
         known = [*map(load_layout, sorted(folder.glob("*.toml")) if folder else []), *built_in()]
         if self.layout:
             known = [layout for layout in known if layout.name == self.layout][:1]
-            known = [replace(known[0] if known else load_layout(Path(self.layout)), signature=())]
+            known = known or [load_layout(Path(self.layout))]
         return [self._corrected(layout) for layout in known]
 
     def _corrected(self, layout: Layout) -> Layout:

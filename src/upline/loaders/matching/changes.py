@@ -34,6 +34,12 @@ class Change:
     before: Side
     after: Side
 
+    @property
+    def alters_ledger(self) -> bool:
+        """Confirming a match that was counted once, for one, leaves the last run current."""
+        moved = len(self.before.transfers) or len(self.after.transfers)
+        return bool(moved) or not self.before.accounts.equals(self.after.accounts)
+
     def edits(self) -> "Edits":
         """The fewest writes that make the change."""
         old, new = (_numbered(side.transfers) for side in (self.before, self.after))
