@@ -1,6 +1,6 @@
 """What each part of the default model is worth: macro-F1 with that part taken out.
 
-    python -m benchmarks.ablation DATA [features|learning]
+    python -m benchmarks.ablation DATA [features|learning] [ROW...]
 
 It never uses fold 0 of a public set, or a held-out simulated case.
 """
@@ -49,7 +49,7 @@ PARTS = {
         "nothing": [],
         "simulations": NO_SIMULATIONS,
         "unlabelled accounts": [(model, "MANY", 0)],
-        "the linear model": [(few_labels, "LINEAR", 0), (few_labels, "TREES", 1)],
+        "the linear model": [(few_labels, "LINEAR", 0), (few_labels, "TREES", 2)],
         "how common roles are": [(few_labels, f"BY_{sign}", 0) for sign in ("NEAREST", "RANK", "VARIETY")],
     },
 }
@@ -71,14 +71,14 @@ def macro_f1(case, labels, per_role, seed):
     return (evaluation.averaged if per_role else evaluation.pooled)(labels.roles, counts)["macro_f1"][0]
 
 
-def main(data, part="features"):
+def main(data, part="features", *rows):
     sets = [training_folds(Path(data, name)) for name in SETS]
     rings, per_role = [simulated_case(development(seed)) for seed in RINGS], 5 if part == "learning" else None
     print("without", *SETS, "simulated", sep=" | ")
-    for name, changes in PARTS[part].items():
+    for name in rows or PARTS[part]:
         with ExitStack() as stack:
             # It only withholds roles, which macro-F1 doesn't see.
-            for change in [(model, "learn_likeness", lambda *_: None), *changes]:
+            for change in [(model, "learn_likeness", lambda *_: None), *PARTS[part][name]]:
                 stack.enter_context(patch.object(*change))
             scores = [np.mean([macro_f1(*one, per_role, seed) for seed in range(3)]) for one in sets]
             scores.append(np.mean([macro_f1(*one, per_role, 0) for one in rings]))

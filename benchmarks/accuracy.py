@@ -42,7 +42,7 @@ def loaded(transfers, keep=None, **settings):
             case.load(transfers)
             yield case
         finally:
-            case.stop()
+            case.close() if keep else case.stop()
 
 
 def analysed(case, labels, model="auto", seed=0):
@@ -70,10 +70,11 @@ def accused(roles):
     return (roles["named"].notna() & ~roles["named"].isin(LAWFUL_ROLES)).mean()
 
 
-def public(name, case, labels):
+def public(name, case, labels, models):
     case.label(labels, replace=True)
     for measure, per_role in ("5 folds", None), ("5 labels a role", 5):
-        for model in ("auto", *([] if per_role else ["portable"]), *PEERS):
+        # With so few labels, "portable" and "auto" are the same.
+        for model in (model for model in models if not per_role or model != "portable"):
             runs = [case.evaluate(model, seed=seed, labels_per_role=per_role) for seed in SEEDS]
             report(name, measure, model, [figures["macro_f1"][0] for figures in runs])
 
@@ -121,7 +122,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=["public", "leads", "simulated"])
     parser.add_argument("names", nargs="*")
-    parser.add_argument("--keep", type=Path, help="a folder in which to keep the public cases between runs")
+    parser.add_argument("--keep", type=Path, help="a folder in which to leave the public cases running")
+    parser.add_argument("--model", action="append", help="on the public sets, only this one")
     options = parser.parse_args()
     logging.getLogger("upline").setLevel(logging.ERROR)
     register()
@@ -135,7 +137,10 @@ def main():
     for name in names or SETS:
         labels = pd.read_csv(Path(data, name, "labels.csv"), dtype={"account": str})
         with loaded(Path(data, name, "transfers.csv.gz"), options.keep and options.keep / name) as case:
-            {"public": public, "leads": leads}[options.part](name, case, labels)
+            if options.part == "public":
+                public(name, case, labels, options.model or ["auto", "portable", *PEERS])
+            else:
+                leads(name, case, labels)
 
 
 if __name__ == "__main__":

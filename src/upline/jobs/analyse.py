@@ -146,10 +146,11 @@ def _named(prediction: Prediction, accounts: Accounts) -> np.ndarray:
 def role_properties(prediction: Prediction, accounts: Accounts) -> dict[str, list[Any]]:
     scored, role = prediction.likeliest >= 0, np.array([*prediction.roles, None], object)
     score = prediction.scores[np.arange(len(accounts)), prediction.likeliest].astype(object)
+    score[~scored] = None
     return {
         "likeliest_role": role[prediction.likeliest].tolist(),
         "predicted_role": role[_named(prediction, accounts)].tolist(),
-        "role_score": np.where(scored, score, None).tolist(),
+        "role_score": score.tolist(),
         "role_scores": [s if ok else None for s, ok in zip(prediction.scores.tolist(), scored, strict=True)],
     }
 

@@ -31,7 +31,7 @@ class CaseGraph:
     read_ledger: Callable[[], Ledger]
     # in_degree, out_degree, degree, betweenness and closeness: one value per account.
     read_centralities: Callable[[], Arrays]
-    shelf: Shelf = field(default_factory=dict)
+    shelf: Shelf = field(default_factory=dict[str, Arrays])
     # Entered before `kept` computes a name, so that workers wait for one of them to do it.
     turn: Callable[[str], AbstractContextManager[Any]] = nullcontext
     _results: dict[str, Any] = field(default_factory=dict, init=False, repr=False)

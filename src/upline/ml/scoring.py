@@ -3,12 +3,13 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from upline import settings
-from upline.ml.evaluation import folds_of
+from upline.ml.evaluation import FOLDS, folds_of
 from upline.ml.inputs import CaseGraph, Labels
 from upline.ml.model import Model, Prediction
 from upline.ml.scored import Scored, joined, scored_by
@@ -30,7 +31,7 @@ def score_accounts(model: type[Model], case: CaseGraph, labels: Labels, seed: in
     with stage("Learning roles", len(rounds)) as advance:
         if model.parallel:
             with threadpool_limits(1), ThreadPoolExecutor(settings.cores()) as pool:
-                started = [pool.submit(copy_context().run, learn, *one) for one in rounds]
+                started = [pool.submit(copy_context().run, partial(learn, *one)) for one in rounds]
                 parts = [part.result() for part in started]
         else:
             parts = [learn(*one) for one in rounds]
@@ -45,7 +46,7 @@ def _rounds(model: type[Model], count: int, labels: Labels, seed: int) -> list[t
     unlabelled = np.setdiff1d(np.arange(count), labels.accounts)
     if model.slow or len(labels) < 2:
         return [(labels, unlabelled)]
-    folds = folds_of(labels, seed)
+    folds = folds_of(labels, seed) % FOLDS
     held_out = [(labels.take(folds != fold), labels.accounts[folds == fold]) for fold in np.unique(folds)]
     return [(labels, unlabelled), *held_out] if len(unlabelled) else held_out
 

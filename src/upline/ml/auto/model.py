@@ -14,13 +14,14 @@ from upline.ml.auto.learning import COLUMNS, Learner
 from upline.ml.auto.likeness import learn_likeness
 from upline.ml.auto.many_labels import learn_from_many
 from upline.ml.auto.recogniser import Recogniser, shipped
-from upline.ml.evaluation import folds_of
+from upline.ml.evaluation import FOLDS, folds_of
 from upline.ml.features.known_roles import known_role_features, known_roles
 from upline.ml.features.table import FEATURES, Table, table_of
 from upline.ml.inputs import CaseGraph, Labels
 from upline.ml.model import Model, Prediction
 from upline.ml.reasons import Reasons
 
+# From this many labels on, they are taken to show how common each role is, and scores are calibrated.
 MANY = 200
 
 
@@ -36,10 +37,8 @@ class Auto(Model):
     def fit(self, case: CaseGraph, labels: Labels) -> Self:
         if len(labels):
             present = labels.of_present_roles()
-            learned = with_confirmed_simulations(
-                self._learn(case, present), table_of(case).codes[labels.accounts], present
-            )
-            self.recogniser = learned.among(labels.roles)
+            learned, codes = self._learn(case, present), table_of(case).codes[labels.accounts]
+            self.recogniser = with_confirmed_simulations(learned, codes, present).among(labels.roles)
         else:
             self.recogniser, self.basis = shipped(), "simulations"
         return self
@@ -55,12 +54,11 @@ class Auto(Model):
         if len(labels) < MANY:
             self.basis = "few labels"
             return Recogniser(labels.roles, learn_from_few(codes, labels, crowd, learner), even, likeness)
-        folds = folds_of(labels, self.seed)
+        folds = folds_of(labels, self.seed) % FOLDS
         if self.sees_neighbours_labels:
             self.known, codes = labels, np.hstack([codes, _known_out_of_fold(table, labels, folds)])
-            learner = replace(
-                learner, columns=np.r_[COLUMNS, np.tile(np.arange(len(FEATURES), codes.shape[1]), 2)]
-            )
+            added = np.arange(len(FEATURES), codes.shape[1])
+            learner = replace(learner, columns=np.r_[COLUMNS, added, added])
         return Recogniser(labels.roles, *learn_from_many(codes, labels, folds, learner), likeness)
 
     def predict(self, case: CaseGraph, accounts: np.ndarray) -> Prediction:
