@@ -28,7 +28,7 @@ from upline.ledger.arrays import Ledger
 from upline.ml.cnn import training
 from upline.ml.cnn.matrices import LATEST, typical_amount
 from upline.ml.cnn.models import TrhdCnn
-from upline.ml.cnn.newcomers import score_newcomers
+from upline.ml.cnn.newcomers import Newcomers
 from upline.ml.inputs import CaseGraph, Labels
 from upline.ml.walks.directed import END, directed_walks
 from upline.ml.walks.payments import Payments, WalkRule
@@ -105,12 +105,13 @@ def newcomers(pyramid):
     new = pyramid.labels["account"].cast(pl.String).sample(1000, seed=0).to_list()
     before, known = in_memory(pyramid, pyramid.transfers.filter(~involving(new)))
     after, labels = in_memory(pyramid, pyramid.transfers)
-    found = score_newcomers("trhd-cnn", TrhdCnn().fit(before, known).learned(), after.ledger, 0)
+    model = TrhdCnn().fit(before, known)
+    found = Newcomers.since(model.learned(), after.ledger, 0)
     is_new, member = np.isin(labels.accounts, found.accounts), labels.roles.index("member")
     retrained = TrhdCnn().fit(after, labels.take(~is_new)).predict(after, found.accounts)
     truth = labels.first[is_new] == member
     print(f"{len(truth):,} new accounts, {truth.sum()} of them members")
-    for name, prediction in ("scored as new", found.prediction), ("retrained", retrained):
+    for name, prediction in ("scored as new", model.score(found.matrices)), ("retrained", retrained):
         print(f"{name}: {member_figures(truth, prediction.likeliest == member)}")
 
 

@@ -12,7 +12,10 @@ from upline.jobs.settled import settled
 from upline.jobs.walks import origin_of
 from upline.jobs.workspace import Workspace
 from upline.ledger.arrays import Accounts
+from upline.ml.cnn.newcomers import Newcomers
 from upline.ml.inputs import Arrays
+from upline.ml.model import Prediction
+from upline.ml.registry import model_named
 from upline.progress import stage
 
 COLUMNS = "account", "predicted_role", "likeliest_role", "role_score"
@@ -35,14 +38,10 @@ def score_new(workspace: Workspace) -> list[Row]:
 
 
 def _score(view: View, run: Row, learned: Arrays) -> list[Row]:
-    with stage("Scoring the new accounts"), ThreadPoolExecutor(1) as beside:
-        reading = beside.submit(lambda: view.case.ledger)  # while torch is imported
-        from upline.ml.cnn.newcomers import score_newcomers
-
-        found = score_newcomers(run["model"], learned, reading.result(), run["seed"])
+    found, prediction = _predict(view, run, learned)
     everyone = view.case.accounts
     new = Accounts(everyone.ids.gather(found.accounts), everyone.kinds.gather(found.accounts))
-    ids, properties = new.ids.to_list(), role_properties(found.prediction, new)
+    ids, properties = new.ids.to_list(), role_properties(prediction, new)
 
     origin = origin_of(run["revision"], run["seed"])
     is_as_trained = vectors.origin(view.graph) == origin
@@ -57,3 +56,15 @@ def _score(view: View, run: Row, learned: Arrays) -> list[Row]:
         view.graph.at_once(write)
     rows = zip(ids, *(properties[name] for name in COLUMNS[1:]), strict=True)
     return [dict(zip(COLUMNS, row, strict=True)) for row in rows]
+
+
+def _predict(view: View, run: Row, learned: Arrays) -> tuple[Newcomers, Prediction]:
+    # Importing torch takes as long as all the rest, so they go on side by side.
+    with stage("Scoring the new accounts"), ThreadPoolExecutor(1) as beside:
+        placing = beside.submit(lambda: Newcomers.since(learned, view.case.ledger, run["seed"]))
+        from upline.ml.cnn.models import Convolutional
+
+        kind = model_named(run["model"])
+        assert issubclass(kind, Convolutional)
+        model, found = kind.restored(learned, run["seed"]), placing.result()
+        return found, model.score(found.matrices)

@@ -28,10 +28,11 @@ WEIGHT = "weight/"
 class Convolutional(Model):
     slow = True
     walks = True
+    rate = training.Schedule.rate
 
     def __init__(self, seed: int = 0, paper_rates: bool = False) -> None:
         super().__init__(seed)
-        self.schedule = training.AS_IN_THE_PAPER if paper_rates else training.Schedule()
+        self.schedule = training.AS_IN_THE_PAPER if paper_rates else training.Schedule(rate=self.rate)
 
     @abstractmethod
     def build(self, roles: int) -> torch.nn.Module:
@@ -86,6 +87,8 @@ class Convolutional(Model):
 
 
 class MhdCnn(Convolutional):
+    rate = 0.001  # its kernels are eight times as wide, so a step moves their response further
+
     def build(self, roles: int) -> torch.nn.Module:
         return OneRoute(DIMENSIONS, roles, training.has_bfloat16())
 
