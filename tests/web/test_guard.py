@@ -1,4 +1,4 @@
-"""Nothing answers without the token, or to another host or origin. Every request goes to the test's own server."""
+"""Nothing answers without the token, or to another host or origin. All requests go to our own server."""
 
 import http.client
 import re

@@ -162,10 +162,18 @@ def ask(ada, top):
 
 def download_the_report(ada, case):
     ada.follow("Suspects")
+    ada.page.locator("th").get_by_text("Account").click()
+    expect(ada.page.locator("a.account")).to_have_text(sorted(case.suspects()["account"])[:25])
+    ada.page.locator(".q-pagination").get_by_text("2", exact=True).click()
+    expect(ada.page.locator("a.account")).to_have_text(sorted(case.suspects()["account"])[25:50])
     ada.page.get_by_placeholder("Search", exact=True).fill(wanted := case.suspects()["account"][5])
     expect(ada.page.locator("a.account")).to_have_text([wanted])
     ada.press("Export")
     assert list(pd.read_csv(io.BytesIO(ada.download("CSV")), dtype=str)["account"]) == [wanted]
+    ada.follow(wanted)
+    with ada.turning():
+        ada.page.go_back()
+    expect(ada.page.locator("a.account")).to_have_text([wanted])
     ada.follow("Report")
     assert ada.download("Download the workbook").startswith(b"PK")
     return ada.download("Download the report").decode()

@@ -95,7 +95,7 @@ def addresses(case):
 
 def test_every_view_speaks_chinese_and_keeps_text_as_text(planted, served, enter):
     accounts = planted.status()["accounts"]
-    analyst = enter(served, HTML, locale="zh-CN")
+    analyst = enter(served, HTML + "`${alert(5)}", locale="zh-CN")
     page = analyst.page
     for address, planted_text in addresses(planted).items():
         analyst.open(address)
@@ -184,5 +184,7 @@ def test_with_a_broker_an_analysis_goes_to_a_worker(planted, served, enter):
             worker.terminate()
             worker.wait()
             planted.stop()  # its own Redis
-    assert planted.jobs()[["task", "state", "author"]].to_numpy().tolist() == [["analyse", "succeeded", "Grace"]]
+    assert planted.jobs()[["task", "state", "author"]].to_numpy().tolist() == [
+        ["analyse", "succeeded", "Grace"]
+    ]
     assert planted.current_run()["previous"] == run

@@ -26,7 +26,7 @@ _STEP = "start", "step", "first", "last", "currency"
 
 class Viewing(CaseBase):
     def summary(self) -> dict[str, Any]:
-        """Counts, settings, `totals` per currency, accounts per role (rarest first), and the current `run`."""
+        """Counts, settings, `totals` per currency, accounts per role (rarest first), and the `run`."""
 
         def read(graph: Graph, state: State) -> Row:
             settings = {"timezone": state.settings.timezone, "currency": state.settings.currency}

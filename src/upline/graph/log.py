@@ -1,4 +1,4 @@
-"""Who did what, and when. Files, rulings, labels, notes and runs say so themselves; the rest is written here."""
+"""Who did what, and when. Files, rulings, labels, notes and runs say so themselves; the rest is kept here."""
 
 import json
 from collections.abc import Iterable
@@ -8,20 +8,23 @@ from upline.graph.database import Graph, Row, Transaction
 
 COLUMNS = "at", "author", "action", "subject", "detail"
 _ENTRIES = """CALL () {
-  MATCH (e:LogEntry) RETURN e.at AS at, e.author AS author, e.action AS action, e.subject AS subject, null AS detail
+  MATCH (e:LogEntry)
+  RETURN e.at AS at, e.author AS author, e.action AS action, e.subject AS subject, null AS detail
   UNION ALL
   MATCH (r:Run) RETURN r.at AS at, r.author AS author, 'run' AS action, r.id AS subject, r.model AS detail
   UNION ALL
   MATCH (r:Ruling) RETURN r.at AS at, r.author AS author, r.about + ' ' + CASE WHEN r.holds THEN 'confirmed'
          ELSE 'rejected' END AS action, r.subject AS subject, r.reason AS detail
   UNION ALL
-  MATCH (n:Note) RETURN n.at AS at, n.author AS author, 'note' AS action, n.account AS subject, n.text AS detail
+  MATCH (n:Note)
+  RETURN n.at AS at, n.author AS author, 'note' AS action, n.account AS subject, n.text AS detail
   UNION ALL
   MATCH (l:Label) WITH l ORDER BY l.rank
   WITH l.revision AS revision, l.at AS at, l.author AS author, l.reason AS detail,
        collect(DISTINCT l.account) AS accounts, collect(DISTINCT l.role) AS roles
   RETURN at, author, CASE size(accounts) WHEN 1 THEN 'label' ELSE 'labels' END AS action,
-         CASE size(accounts) WHEN 1 THEN accounts[0] + ': ' + reduce(s = roles[0], r IN roles[1..] | s + ', ' + r)
+         CASE size(accounts) WHEN 1 THEN accounts[0] + ': ' +
+              reduce(s = roles[0], r IN roles[1..] | s + ', ' + r)
          ELSE toString(size(accounts)) END AS subject, detail
 }
 RETURN at, author, action, subject, detail"""
@@ -29,7 +32,8 @@ RETURN at, author, action, subject, detail"""
 
 def record(tx: Transaction, author: str, action: str, subject: str, at: datetime | None = None) -> None:
     tx.run(
-        "CREATE (:LogEntry {at: coalesce($at, datetime()), author: $author, action: $action, subject: $subject})",
+        """CREATE (:LogEntry {at: coalesce($at, datetime()), author: $author,
+                              action: $action, subject: $subject})""",
         author=author,
         action=action,
         subject=subject,
@@ -38,7 +42,7 @@ def record(tx: Transaction, author: str, action: str, subject: str, at: datetime
 
 
 def record_unloading(tx: Transaction, author: str, files: Iterable[Row]) -> None:
-    """Each has `name`, `author` and `loaded`. Their loading is written down too, as they can't tell of it now."""
+    """Each has `name`, `author` and `loaded`. Their loading is written down too, since they are gone."""
     for file in files:
         record(tx, file["author"], "load", file["name"], datetime.fromisoformat(file["loaded"]))
         record(tx, author, "unload", file["name"])

@@ -102,7 +102,10 @@ def caption_of(profile: Row) -> tuple[str, ...]:
 
 
 def _shortened(text: str, room: int = 23) -> str:
-    room = room if text.isascii() else room // 2
+    if not text.isascii():
+        room //= 2
+    elif len(text) > room and " " not in text:  # a wallet's address, which is known by its ends
+        room = 15
     return text if len(text) <= room else f"{text[: room // 2]}…{text[len(text) - (room - 1) // 2 :]}"
 
 

@@ -20,9 +20,11 @@ _SPARE = "#cf3446", "#7a3fc4", "#0e8f7e", "#b7791f", "#2f74d0", "#c2418f", "#5d8
 
 
 def role_colours(rarest_first: Iterable[str]) -> dict[str | None, str]:
-    """In the order of the tiers. A role that Upline doesn't know stands higher the rarer it is."""
-    tier = {name: place for place, name in enumerate(BUILT_IN_ROLES)}
-    roles = sorted(dict.fromkeys(rarest_first), key=lambda r: (is_lawful(r), tier.get(r.lower(), -1)))
+    """In the order of the tiers. Among roles that Upline doesn't know, the rarer stands higher."""
+    roles = list(dict.fromkeys(rarest_first))
+    if all(is_lawful(role) or role.lower() in BUILT_IN_ROLES for role in roles):
+        roles = [role for name in BUILT_IN_ROLES for role in roles if role.lower() == name] + roles
+    roles = sorted(dict.fromkeys(roles), key=is_lawful)
     colours: dict[str, str] = {}
     for role in roles:
         colour = BUILT_IN_ROLES.get("uninvolved" if is_lawful(role) else role.lower())

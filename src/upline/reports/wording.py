@@ -130,3 +130,13 @@ def filled(table: pd.DataFrame, columns: list[str] | None = None) -> list[str]:
 def with_times(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
     """With these columns of ISO texts as times."""
     return table.assign(**{name: pd.to_datetime(table[name], format="ISO8601", utc=True) for name in columns})
+
+
+def as_seen_by(transfers: pd.DataFrame, account: str) -> pd.DataFrame:
+    """With `counterparty`, `received` and `paid`, as that account's statement would show them."""
+    is_payment = transfers["source"] == account
+    return transfers.assign(
+        counterparty=transfers["target"].where(is_payment, transfers["source"]),
+        received=transfers["amount"].where(transfers["target"] == account),
+        paid=transfers["amount"].where(is_payment),
+    )

@@ -30,6 +30,7 @@ class Desk:
     path: str = "/"
     query: QueryParams = field(default_factory=QueryParams)
     summary: dict[str, Any] = field(default_factory=dict)  # as it was when the page was opened
+    tables: dict[tuple[str, ...], dict[str, Any]] = field(default_factory=dict)  # how each was left
     waiting: bool = False  # for a job to end, before the page can be drawn
     redraw: Callable[[], None] = lambda: None
 

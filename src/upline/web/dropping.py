@@ -10,7 +10,8 @@ from upline.web.uploads import LARGEST_UPLOAD, Batch
 
 # Quasar's hidden file input fills whatever holds it, so a click anywhere opens the file chooser.
 _ZONE = """<div class="drop"><q-icon name="o_upload_file" /><div>
-<div class="strong">{{ $parent.$attrs['data-name'] }}<span v-if="props.isUploading"> · {{ props.uploadProgressLabel }}</span></div>
+<div class="strong">{{ $parent.$attrs['data-name'] }}
+<span v-if="props.isUploading"> · {{ props.uploadProgressLabel }}</span></div>
 <div class="hint">{{ $parent.$attrs['data-hint'] }}</div></div><q-uploader-add-trigger /></div>"""
 
 

@@ -45,7 +45,9 @@ def show(scene: Scene, drawing: Drawing, stressed: list[str]) -> ui.echart:
         "emphasis": {"focus": "adjacency", "scale": False},
         "blur": {"lineStyle": {"opacity": 0.06}, "itemStyle": {"opacity": 0.3}, "label": {"opacity": 0.4}},
     }
-    return charts.chart({"backgroundColor": "#fff", "series": [series]}, None).style(f"min-height: {max(480, 0.75 * drawing.height):.0f}px")
+    return charts.chart({"backgroundColor": "#fff", "series": [series]}, None).style(
+        f"min-height: {max(480, 0.75 * drawing.height):.0f}px"
+    )
 
 
 def key() -> None:

@@ -27,7 +27,8 @@ def of_totals() -> None:
 
 def no_run() -> None:
     advice = _(
-        "An analysis predicts each account's role, and says why. It works without known roles, and better with a few."
+        "An analysis predicts each account's role, and says why. "
+        "It works without known roles, and better with a few."
     )
     with empty("insights", _("Not analysed yet"), advice):
         job_bar.analyse_button()

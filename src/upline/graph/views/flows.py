@@ -81,7 +81,8 @@ def between_roles(graph: Graph, apart: Sequence[str] = ()) -> list[Row]:
 def turnover(graph: Graph, accounts: Sequence[str] | None) -> list[Row]:
     """What each account received and paid in each currency, apart from what it paid itself."""
     rows = graph.read(
-        f"""MATCH (a:Account) {"" if accounts is None else "WHERE a.id IN $ids"} MATCH (a)-[e:PAID]-(b) WHERE b <> a
+        f"""MATCH (a:Account) {"" if accounts is None else "WHERE a.id IN $ids"}
+        MATCH (a)-[e:PAID]-(b) WHERE b <> a
         {_SIDES} RETURN a.id AS account, e.currency AS currency, {_BOTH_SUMS},
         sum(e.transfers) AS transfers, count(DISTINCT b) AS counterparties
         ORDER BY account, transfers DESC, currency""",
@@ -95,8 +96,8 @@ def largest_counterparties(graph: Graph, accounts: Sequence[str], each: int) -> 
     rows = graph.read(
         f"""UNWIND $ids AS id CALL (id) {{
           MATCH (a:Account {{id: id}})-[e:PAID]-(b) WHERE b <> a {_SIDES}
-          WITH b, e.currency AS currency, sum(e.amount) AS turnover, sum(e.transfers) AS transfers, {_BOTH_SUMS}
-          ORDER BY turnover DESC, b.id
+          WITH b, e.currency AS currency, sum(e.amount) AS turnover, sum(e.transfers) AS transfers,
+               {_BOTH_SUMS} ORDER BY turnover DESC, b.id
           WITH currency, collect({{counterparty: b.id, name: b.name, received: received, paid: paid,
                                    currency: currency, transfers: transfers}})[..$each] AS largest
           ORDER BY currency UNWIND largest AS row RETURN row

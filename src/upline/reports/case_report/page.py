@@ -11,7 +11,7 @@ from upline.reports.case_report.contents import Contents
 from upline.reports.drawing import Arrow, draw, main_links
 from upline.reports.languages import Language, money, percent
 from upline.reports.palette import is_lawful, role_colours
-from upline.reports.wording import Wording, filled, records
+from upline.reports.wording import Wording, as_seen_by, filled, records
 
 _FLOWS = 10
 
@@ -37,7 +37,7 @@ def as_html(contents: Contents, language: Language) -> bytes:
         "steps": lambda reasons: waterfall.steps(reasons, language),
         "ring_flows": _largest_in_ring(contents.role_flows),
     }
-    helpers = about, curve, filled, is_lawful, money, percent, records
+    helpers = about, as_seen_by, curve, filled, is_lawful, money, percent, records
     templates.globals.update(names | {helper.__name__: helper for helper in helpers} | vars(contents))
     return templates.get_template("report.html").render().encode()
 
@@ -60,4 +60,5 @@ def curve(arrow: Arrow) -> str:
     dx, dy = end.x - start.x, end.y - start.y
     x, y = (start.x + end.x) / 2 + dy * arrow.bend, (start.y + end.y) / 2 - dx * arrow.bend
     short = (end.radius + 9) / hypot(end.x - x, end.y - y)
-    return f"M{start.x:.1f} {start.y:.1f}Q{x:.1f} {y:.1f} {end.x + (x - end.x) * short:.1f} {end.y + (y - end.y) * short:.1f}"
+    tip = f"{end.x + (x - end.x) * short:.1f} {end.y + (y - end.y) * short:.1f}"
+    return f"M{start.x:.1f} {start.y:.1f}Q{x:.1f} {y:.1f} {tip}"

@@ -1,4 +1,4 @@
-"""English and Chinese. The code holds the English, and the TOML files in `zh/` say what it becomes."""
+"""English and Chinese. The code holds the English, and the TOML files beside this say what it becomes."""
 
 import re
 import tomllib
@@ -35,7 +35,7 @@ class Language:
         return words.format(**values) if values else words
 
     def message(self, english: str) -> str:
-        """A finished sentence from another part of Upline, such as an error. An unknown one stays as it is."""
+        """A finished sentence from elsewhere in Upline, such as an error. An unknown one stays as it is."""
         return "\n".join(_matched(line, self.code, "messages") for line in english.split("\n"))
 
     def reason(self, english: str) -> str:

@@ -29,7 +29,8 @@ def show() -> None:
     drop_zone(
         _("Drop statements and transfer lists here, or click to choose them"),
         _(
-            "CSV, Excel, Parquet, camt.053, MT940, or ZIP archives of these. You see a preview before anything is loaded."
+            "CSV, Excel, Parquet, camt.053, MT940, or ZIP archives of these. "
+            "You see a preview before anything is loaded."
         ),
         lambda batch: ui.navigate.to(link("/evidence/preview", batch=batch.name)),
     ).classes("" if desk().summary["files"] else "tall")

@@ -87,7 +87,8 @@ def _unload(file: Row) -> None:
     with dialog(_("Unload this file?"), file["name"]) as asked:
         text(
             _(
-                "The case becomes as if the file had never been loaded, and its copy of the file is deleted. Findings and notes stay."
+                "The case becomes as if the file had never been loaded, and its copy of the "
+                "file is deleted. Findings and notes stay."
             )
         )
         with box("line end"):

@@ -37,7 +37,8 @@ def show() -> None:
     with heading(
         _("Graph"),
         _(
-            "Click an account for its details, and double-click to expand it. Drag to move, and scroll to zoom."
+            "Click an account for its details, and double-click to expand it. "
+            "Drag to move, and scroll to zoom."
         ),
     ):
         button(_("Find paths"), _ask_for_paths, "route")
@@ -125,7 +126,8 @@ def _foot(scene: Scene) -> None:
         elif scene.links:
             text(
                 _(
-                    "Arrows are sums of transfers, wider for more money. Smaller counterparties are grouped by role."
+                    "Arrows are sums of transfers, wider for more money. "
+                    "Smaller counterparties are grouped by role."
                 ),
                 "hint grow",
             )
@@ -223,7 +225,8 @@ def _ask_for_paths() -> None:
             with outcome.clear():
                 notice(
                     _(
-                        "No chain of up to four transfers was found. Try the other direction, or a wider period."
+                        "No chain of up to four transfers was found. "
+                        "Try the other direction, or a wider period."
                     )
                 )
             return

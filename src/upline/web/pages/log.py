@@ -17,6 +17,10 @@ def show() -> None:
 
 def _entries(entries: pd.DataFrame) -> None:
     zone = desk().summary["timezone"] or "UTC"
+    batches = entries["action"] == "labels"
+    entries.loc[batches, "subject"] = [
+        _("{count:,} [account|accounts]", count=int(n)) for n in entries.loc[batches, "subject"]
+    ]
     with card(_("Entries"), _("Newest first. Times are in {zone}.", zone=zone)) as tools:
         table = Table(entries, nothing=_("Nothing has been done yet. Start on the Evidence page."))
         with tools:

@@ -71,7 +71,8 @@ def _form(batch: Batch, name: str, trial: _Trial) -> None:
         with card(
             _("Columns"),
             _(
-                "A transfer list needs a payer, a payee, a time and an amount. A statement needs an account, a time and an amount."
+                "A transfer list needs a payer, a payee, a time and an amount. "
+                "A statement needs an account, a time and an amount."
             ),
         ):
             choices = _columns(trial)

@@ -36,7 +36,7 @@ def show() -> None:
 
 
 def _roles_drawn() -> dict[str | None, str]:
-    """With their colours. Wages and shopping would dwarf a ring's own money, so they are left out at first."""
+    """With their colours. Wages and shopping would dwarf a ring's own money, so at first they are out."""
     held = {row["role"] for row in desk().summary["roles"]}
     ring = {role: colour for role, colour in desk().colours.items() if role in held and not is_lawful(role)}
     if len(ring) < 2:
@@ -104,7 +104,8 @@ def _between_roles(flows: pd.DataFrame, roles: dict[str | None, str]) -> None:
             "source": nodes["source_role", row["source_role"]]["name"],
             "target": nodes["target_role", row["target_role"]]["name"],
             "value": float(row["amount"]),
-            "tip": f"{language.role(row['source_role'])} → {language.role(row['target_role'])}\n{money(row['amount'], row['currency'])}",
+            "tip": " → ".join(language.role(row[end]) for end in ("source_role", "target_role"))
+            + f"\n{money(row['amount'], row['currency'])}",
         }
         for row in rows
     ]
@@ -149,7 +150,8 @@ def _run() -> None:
             notes.insert(
                 0,
                 _(
-                    "Precision is how many of those named hold the role; recall, how many of its holders are named."
+                    "Precision is how many of those named hold the role; recall, "
+                    "how many of its holders are named."
                 ),
             )
         text(" ".join(notes), "hint")

@@ -108,7 +108,8 @@ def _console() -> None:
         typed.on("keydown.ctrl.enter", lambda: _run("cypher", {"cypher": typed}, place))
         with box("line"):
             text(
-                "(:Account {id, name, known_role, predicted_role})-[:TRANSFER {amount, timestamp, currency}]->(:Account)",
+                "(:Account {id, name, known_role, predicted_role})-[:TRANSFER "
+                "{amount, timestamp, currency}]->(:Account)",
                 "hint grow",
             )
             button(_("Run"), lambda: _run("cypher", {"cypher": typed}, place), main=True)
@@ -152,7 +153,8 @@ def _result(name: str, rows: pd.DataFrame) -> None:
         if rows.attrs["cut"]:
             notice(
                 _(
-                    "The result was cut short, so there may be more. Narrow the question, or raise its limits."
+                    "The result was cut short, so there may be more. "
+                    "Narrow the question, or raise its limits."
                 ),
                 "warning",
             )

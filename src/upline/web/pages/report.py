@@ -46,7 +46,8 @@ def _contents() -> None:
         ),
         _("Findings"): _("What people recorded: roles, notes and rulings, each with its author and time."),
         _("Predictions"): _(
-            "What the model infers: roles with their reasons, the ring's structure, and the measured accuracy."
+            "What the model infers: roles with their reasons, the ring's "
+            "structure, and the measured accuracy."
         ),
     }
     with card(_("Three kinds of statement, kept apart")):

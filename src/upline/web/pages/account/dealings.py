@@ -6,7 +6,7 @@ import pandas as pd
 from nicegui import ui
 
 from upline.graph.database import Row
-from upline.reports.wording import filled, records
+from upline.reports.wording import as_seen_by, filled, records
 from upline.web.desk import _, desk, link
 from upline.web.exports import export_button
 from upline.web.pages import source
@@ -73,12 +73,7 @@ def transfers(account: str) -> None:
         )
 
     def draw(rows: pd.DataFrame) -> Table:
-        is_payment = rows["source"] == account
-        rows = rows.assign(
-            counterparty=rows["target"].where(is_payment, rows["source"]),
-            received=rows["amount"].where(rows["target"] == account),
-            paid=rows["amount"].where(is_payment),
-        )
+        rows = as_seen_by(rows, account)
         return Table(
             rows,
             [

@@ -26,7 +26,8 @@ def show() -> None:
                 "alt_route",
                 _("Whose money?"),
                 _(
-                    "Give the account of a victim or a suspect above, or choose Trace on any account or transfer."
+                    "Give the account of a victim or a suspect above, or choose "
+                    "Trace on any account or transfer."
                 ),
             )
         if desk().run:
@@ -104,7 +105,8 @@ def _side_by_side(fetch: Callable[[], pd.DataFrame], backward: bool) -> None:
         )
         text(
             _(
-                "Money in an account mixes, so which part moved on is a convention. An amount that all methods agree on is the safest to cite."
+                "Money in an account mixes, so which part moved on is a convention. "
+                "An amount that all methods agree on is the safest to cite."
             ),
             "hint",
         )
