@@ -91,6 +91,10 @@ def cores() -> int:
     return math.ceil(_number("UPLINE_CORES", at_hand))
 
 
+def database_threads() -> int:
+    return min(cores(), 4)  # OpenGDS refuses more
+
+
 def default_author() -> str:
     return os.environ.get("UPLINE_AUTHOR") or getpass.getuser()
 

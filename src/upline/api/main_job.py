@@ -1,6 +1,8 @@
 """The main job: transfers in, roles out."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from upline.api.analysis import Analysis
@@ -10,6 +12,7 @@ from upline.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
+    import polars as pl
 
 log = logging.getLogger("upline")
 
@@ -25,12 +28,20 @@ class MainJob(Evidence, Analysis):
         """`load`, `label` and `analyse`. Returns the run. Nothing is analysed if a file was refused."""
         from upline.jobs.label import label, refuse_strangers
         from upline.loaders.labels import read_labels
-        from upline.ml.registry import model_named
+        from upline.ml.registry import place_of
 
-        model_named(model)
+        slow_imports = place_of(model), "upline.jobs.analyse", "graphdatascience"
         known = None if labels is None else read_labels(labels)
-        check = None if known is None else lambda accounts: refuse_strangers(self._workspace, known, accounts)
-        report = self.load(*files, check=check)
+
+        def before_writing(accounts: "pl.DataFrame") -> None:
+            if known is not None:
+                refuse_strangers(self._workspace, known, accounts)
+            # From here the load mostly waits for Neo4j. A failed import is met again by `analyse`.
+            for name in slow_imports:
+                beside.submit(resolve_name, name)
+
+        with ThreadPoolExecutor(1) as beside:
+            report = self.load(*files, check=before_writing)
         if report.refused:
             raise InputError(
                 f"{len(report.refused):,} of the files were refused; the others are loaded. Settle that with "

@@ -49,7 +49,7 @@ def _betweenness(network: Network, accounts: int) -> np.ndarray:
         relationship_types=["PAYS"],
         sampling_size=SAMPLED_SOURCES if sampled else None,
         sampling_seed=0,
-        concurrency=1 if sampled else _threads(),  # the seed holds on one thread only
+        concurrency=1 if sampled else settings.database_threads(),  # the seed holds on one thread only
     )
     unsampled = accounts / SAMPLED_SOURCES if sampled else 1
     return np.minimum(network.per_account(paths) * unsampled / max((accounts - 1) * (accounts - 2), 1), 1)
@@ -62,13 +62,9 @@ def _closeness(network: Network) -> np.ndarray:
             network.projected,
             relationship_types=["PAID_BY"],
             use_wasserman_faust=True,
-            concurrency=_threads(),
+            concurrency=settings.database_threads(),
         )
     )
-
-
-def _threads() -> int:
-    return min(settings.cores(), 4)  # OpenGDS refuses more
 
 
 def _twelve_digits(values: np.ndarray) -> np.ndarray:

@@ -1,8 +1,11 @@
 """Sums transfers into `PAID` edges, and those into `NET_FLOW` edges, exactly and in Cypher."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
+from upline import settings
 from upline.graph import exact
 from upline.graph.database import Graph
 from upline.progress import stage
@@ -44,11 +47,17 @@ def derive_between(graph: Graph, pairs: Iterable[tuple[str, str]]) -> None:
 
 
 def _run(graph: Graph, scope: str, steps: tuple[str, ...], batches: list[Any]) -> None:
-    with stage("Deriving net flows", len(steps) * len(batches)) as advance:
-        for step in steps:
-            for batch in batches:
-                graph.write(f"{scope} {step}", batch=batch)
+    with (
+        stage("Deriving net flows", len(steps) * len(batches)) as advance,
+        ThreadPoolExecutor(settings.database_threads()) as threads,
+    ):
+        for query in (f"{scope} {step}" for step in steps):
+            for _ in threads.map(partial(_write, graph, query), batches):
                 advance(1)
+
+
+def _write(graph: Graph, query: str, batch: Any) -> None:
+    graph.write(query, batch=batch)
 
 
 def _payer_batches(graph: Graph) -> Iterator[list[int]]:

@@ -72,7 +72,7 @@ def read_ledger(
     parts = []
     with (
         stage("Reading transfers", len(batches)) as advance,
-        ThreadPoolExecutor(min(settings.cores(), 4)) as threads,
+        ThreadPoolExecutor(settings.database_threads()) as threads,
     ):
         for found in threads.map(
             lambda b: _read_batch(graph, accounts.nodes[b], wanted, currencies), batches

@@ -22,6 +22,10 @@ MODELS = {
 
 
 def model_named(name: str) -> type["Model"]:
+    return resolve_name(place_of(name))
+
+
+def place_of(name: str) -> str:
     if name not in MODELS:
         raise InputError(f"There is no model called {name!r}. Choose one of: {', '.join(MODELS)}.")
-    return resolve_name(MODELS[name])
+    return MODELS[name]

@@ -25,6 +25,19 @@ FIXED_SETTINGS = {
     "db.tx_log.preallocate": "false",
     "db.tx_log.rotation.retention_policy": "keep_none",
 }
+# A server runs most of its code only briefly. By default Java spends a third of a first job compiling it.
+COMPILE_LESS = (
+    "-XX:Tier3InvocationThreshold=1000",
+    "-XX:Tier3MinInvocationThreshold=500",
+    "-XX:Tier3CompileThreshold=5000",
+    "-XX:Tier4InvocationThreshold=40000",
+    "-XX:Tier4MinInvocationThreshold=5000",
+    "-XX:Tier4CompileThreshold=100000",
+    "-XX:Tier4BackEdgeThreshold=100000",
+    "-XX:MaxInlineLevel=6",
+    "-XX:FreqInlineSize=120",
+    "-XX:InlineSmallCode=800",
+)
 
 
 class LocalNeo4j(ServerProcess):
@@ -73,7 +86,9 @@ class LocalNeo4j(ServerProcess):
         self._set_password()
         memory = f"-Xmx{heap}m", f"-Xms{min(heap, 640)}m", f"-Xmn{min(heap // 3, 384)}m"
         place = f"--home-dir={self.home}", f"--config-dir={self.home / 'conf'}", "--console-mode"
-        self.launch(java_command(*memory, "org.neo4j.server.CommunityEntryPoint", *place), port)
+        self.launch(
+            java_command(*memory, *COMPILE_LESS, "org.neo4j.server.CommunityEntryPoint", *place), port
+        )
 
     def _answers(self) -> bool:
         if self._has_started():
