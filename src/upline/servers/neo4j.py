@@ -84,7 +84,8 @@ class LocalNeo4j(ServerProcess):
         port, heap = self.free_port(), heap_bytes() // MEGABYTE
         self._configure(port)
         self._set_password()
-        memory = f"-Xmx{heap}m", f"-Xms{min(heap, 640)}m", f"-Xmn{min(heap // 3, 384)}m"
+        # Room from the start, since each time that Java makes more it first collects everything.
+        room = f"-Xms{min(heap, 1536)}m", f"-Xmn{min(heap // 3, 512)}m", "-XX:MetaspaceSize=256m"
         place = f"--home-dir={self.home}", f"--config-dir={self.home / 'conf'}", "--console-mode"
         self.launch(
             java_command(*memory, *COMPILE_LESS, "org.neo4j.server.CommunityEntryPoint", *place), port
