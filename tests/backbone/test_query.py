@@ -18,7 +18,7 @@ def case(new_case, transfer_list):
         "MATCH (a:Account) CALL (a) { DETACH DELETE a } IN TRANSACTIONS",
         "DROP CONSTRAINT upline_account",
         "CREATE USER someone SET PASSWORD 'long-enough'",
-        "USE system SHOW USERS",
+        "SHOW USERS",
         "TERMINATE TRANSACTIONS 'neo4j-transaction-0'",
         "LOAD CSV FROM 'file:///absent.csv' AS row RETURN row",
         "RETURN COLLECT { lOaD /* hidden */ CSV FROM 'file:///absent.csv' AS row RETURN row }",
@@ -42,7 +42,8 @@ def test_harmless_queries_that_look_otherwise_run(case):
 
 
 def test_a_parameter_stays_text(case, upline):
-    query = "MATCH (:Account {id: $id})-[t:TRANSFER]->(b) RETURN b.id AS payee, t.amount AS amount, t.timestamp AS at"
+    query = """MATCH (:Account {id: $id})-[t:TRANSFER]->(b)
+    RETURN b.id AS payee, t.amount AS amount, t.timestamp AS at"""
     found = upline("query", case.path, query, "--param", "id=007", "--format", "json")
     assert found.rows == [{"payee": "008", "amount": 1.5, "at": "2024-03-01T00:00:00+00:00"}]
 

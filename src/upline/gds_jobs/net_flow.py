@@ -19,7 +19,9 @@ _FORGET = "MATCH (a)-[old:PAID|NET_FLOW]->(b) DELETE old"
 _PAID = f"""MATCH (a)-[t:TRANSFER]->(b) WITH a, b, t.currency AS currency, t.exact AS exact
 WITH a, b, currency, count(*) AS transfers, {exact.summed("exact")} AS sums
 WITH a, b, currency, transfers, {exact.carried("sums")} AS total
-CREATE (a)-[:PAID {{exact: total, currency: currency, amount: {exact.as_float("total")}, transfers: transfers}}]->(b)"""
+CREATE (a)-[:PAID {{
+  exact: total, currency: currency, amount: {exact.as_float("total")}, transfers: transfers
+}}]->(b)"""
 _NET_FLOW = f"""MATCH (a)-[paid:PAID]->(b) WHERE a <> b
 OPTIONAL MATCH (b)-[repaid:PAID]->(a) WHERE repaid.currency = paid.currency
 WITH a, b, paid.currency AS currency, paid.exact AS forth, coalesce(repaid.exact, {exact.ZERO}) AS back

@@ -29,7 +29,8 @@ _PROJECT = """CALL () {{
   RETURN ends[way] AS source, ends[1 - way] AS target, ['PAYS', 'PAID_BY'][way] AS type, properties
 }}
 RETURN gds.graph.project(
-  $name, source, target, {{relationshipType: type, relationshipProperties: properties}}, {{readConcurrency: 1}}
+  $name, source, target,
+  {{relationshipType: type, relationshipProperties: properties}}, {{readConcurrency: 1}}
 ) AS made"""
 _PREFIX = "upline-flows-"
 _DROP = """CALL gds.graph.list() YIELD graphName AS name WHERE name STARTS WITH $prefix

@@ -16,7 +16,8 @@ def put(tx: Transaction, name: str, content: bytes) -> None:
     )
     for start in range(PART, len(content), PART):
         tx.run(
-            "MATCH (b:Blob {name: $name}) CREATE (b)-[:CONTINUES]->(:BlobPart {start: $start, bytes: $bytes})",
+            """MATCH (b:Blob {name: $name})
+            CREATE (b)-[:CONTINUES]->(:BlobPart {start: $start, bytes: $bytes})""",
             name=name,
             start=start,
             bytes=content[start : start + PART],
@@ -39,7 +40,8 @@ def get_many(graph: Graph, names: Iterable[str]) -> dict[str, bytes]:
 def delete(tx: Transaction, prefix: str, keeping: str | None = None) -> None:
     """Every blob whose name starts with `prefix`, but for those that start with `keeping`."""
     tx.run(
-        """MATCH (b:Blob) WHERE b.name STARTS WITH $prefix AND NOT coalesce(b.name STARTS WITH $keeping, false)
+        """MATCH (b:Blob) WHERE b.name STARTS WITH $prefix
+        AND NOT coalesce(b.name STARTS WITH $keeping, false)
         OPTIONAL MATCH (b)-[:CONTINUES]->(part) DETACH DELETE part, b""",
         prefix=prefix,
         keeping=keeping,

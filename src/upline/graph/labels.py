@@ -15,7 +15,8 @@ def current_labels(graph: Graph) -> pl.DataFrame:
 def stored_labels(graph: Graph) -> pl.DataFrame:
     """Every label not retired. `number` is what it was given under, and `account` what that stands for."""
     found = graph.read(
-        """MATCH (l:Label) WHERE l.retired IS NULL RETURN collect(l.account) AS account, collect(l.role) AS role,
+        """MATCH (l:Label) WHERE l.retired IS NULL
+        RETURN collect(l.account) AS account, collect(l.role) AS role,
         collect(coalesce(l.fold, -1)) AS fold, collect(l.revision) AS revision, collect(l.rank) AS rank"""
     )[0]
     return by_account(graph, pl.DataFrame(found, schema=_COLUMNS))

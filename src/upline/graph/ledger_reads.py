@@ -1,4 +1,4 @@
-"""Reads accounts and transfers into arrays. Neo4j collects whole columns, which is 50 times faster than rows."""
+"""Reads accounts and transfers into arrays. Neo4j collects whole columns, far faster than rows."""
 
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -45,7 +45,8 @@ class StoredAccounts(Accounts):
 def read_accounts(graph: Graph) -> StoredAccounts:
     columns = graph.read(
         """MATCH (a:Account) RETURN collect(a.id) AS id, collect(a.kind) AS kind, collect(id(a)) AS node,
-        collect(COUNT { (a)-[:TRANSFER]->() }) AS payments, collect(coalesce(a.has_statement, false)) AS held"""
+        collect(COUNT { (a)-[:TRANSFER]->() }) AS payments,
+        collect(coalesce(a.has_statement, false)) AS held"""
     )[0]
     kinds = {"id": pl.String, "kind": pl.String, "node": pl.Int64, "payments": pl.Int64, "held": pl.Boolean}
     found = pl.DataFrame(columns, schema=kinds).sort("id")

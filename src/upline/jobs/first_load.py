@@ -50,7 +50,7 @@ def import_ledger(
     with stage("Importing transfers"), tempfile.TemporaryDirectory(prefix="import-", dir=server.home) as name:
         aside = LocalNeo4j(Path(name))
         options = write_import_files(aside.home, case, accounts, transfers)
-        aside.admin("database", "import", "full", *options, "--", "neo4j")
+        aside.admin("database", "import", "full", *options, "--", "neo4j", brief=len(transfers) < 500_000)
         if (server.home / "data").exists():
             (server.home / "data").rename(aside.home / "replaced")
         (aside.home / "data").rename(server.home / "data")

@@ -62,13 +62,18 @@ class LocalNeo4j(ServerProcess):
                     break
         raise ServerError(f"Neo4j didn't start: {_last_cause(self._output())} Its log is {self.log}.")
 
-    def admin(self, *arguments: str, heap_megabytes: int = 1024) -> None:
-        """Run one of Neo4j's offline tools. Hold `lock`, with the server stopped."""
+    def admin(self, *arguments: str, brief: bool = False) -> None:
+        """Run one of Neo4j's offline tools. Hold `lock`, with the server stopped.
+
+        A `brief` job is over before Java's optimising compiler would pay for itself.
+        """
         from upline.servers.java import java_command
 
         self._configure(self.port or self.free_port())
+        compiler = f"-XX:TieredStopAtLevel={1 if brief else 4}"
+        options = "-Xmx1g", "-Xmn256m", "-XX:MetaspaceSize=256m", compiler
         done = subprocess.run(
-            java_command(f"-Xmx{heap_megabytes}m", "org.neo4j.cli.AdminTool", *arguments),
+            java_command(*options, "org.neo4j.cli.AdminTool", *arguments),
             cwd=self.home,
             env={**os.environ, "NEO4J_HOME": str(self.home), "NEO4J_CONF": str(self.home / "conf")},
             capture_output=True,
@@ -87,9 +92,8 @@ class LocalNeo4j(ServerProcess):
         # Room from the start, since each time that Java makes more it first collects everything.
         room = f"-Xms{min(heap, 1536)}m", f"-Xmn{min(heap // 3, 512)}m", "-XX:MetaspaceSize=256m"
         place = f"--home-dir={self.home}", f"--config-dir={self.home / 'conf'}", "--console-mode"
-        self.launch(
-            java_command(*memory, *COMPILE_LESS, "org.neo4j.server.CommunityEntryPoint", *place), port
-        )
+        options = f"-Xmx{heap}m", *room, *COMPILE_LESS
+        self.launch(java_command(*options, "org.neo4j.server.CommunityEntryPoint", *place), port)
 
     def _answers(self) -> bool:
         if self._has_started():
