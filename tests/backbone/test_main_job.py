@@ -90,3 +90,15 @@ def test_help_imports_nothing_heavy():
     heavy = {"neo4j", "numpy", "pandas", "polars", "sklearn", "torch", "celery", "nicegui"}
     script = "import sys, upline.cli.main; print(*sys.modules)"
     assert not heavy & set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+def test_work_too_large_for_the_machine_is_refused_before_it_starts(case, files, upline, monkeypatch):
+    transfers, labels, _ = files
+    case.load(pd.read_csv(transfers, dtype=str).head(100))
+    before = case.status()
+    monkeypatch.setenv("UPLINE_MEMORY_GB", "0.5")
+    for command in ["run", case.path, transfers, "--labels", labels], ["analyse", case.path]:
+        refused = upline(*command)
+        assert refused.status == 1
+        assert "GB of memory" in refused.err
+    assert case.status() == before

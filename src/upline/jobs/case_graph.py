@@ -9,6 +9,7 @@ from upline.graph.labels import current_labels
 from upline.graph.ledger_reads import read_accounts, read_currencies, read_ledger
 from upline.graph.shelf import GraphShelf
 from upline.graph.state import State
+from upline.jobs.room import require_room_to_analyse
 from upline.ml.inputs import Arrays, CaseGraph, Labels
 
 log = logging.getLogger("upline")
@@ -18,6 +19,7 @@ def case_graph(graph: Graph, state: State) -> CaseGraph:
     accounts = read_accounts(graph)
     if not len(accounts):
         raise CaseError("The case holds no transfers yet. Add some with `upline load`.")
+    require_room_to_analyse(len(accounts), int(accounts.payments.sum()))
 
     def measure() -> Arrays:
         currencies = read_currencies(graph)

@@ -15,6 +15,7 @@ from upline.jobs.evidence.report import LoadReport, report_of
 from upline.jobs.evidence.store import Store
 from upline.jobs.first_load import WORTH_IMPORTING, alone_in_empty_case, import_ledger
 from upline.jobs.rollback import FIRST_LOAD
+from upline.jobs.room import require_room_for_files, require_room_for_rows
 from upline.jobs.settled import reading
 from upline.jobs.workspace import Workspace
 from upline.loaders.frames import stacked, without_empty
@@ -91,6 +92,7 @@ class _Planner:
     dry_run: bool = False
 
     def plan(self, before: Holdings) -> _Plan:
+        require_room_for_files(self.given)
         known = {file.exhibit.key for file in before.files.values()}
         keep = None if self.dry_run else self.store.receive
         reader = Reader(self.options, self.store.layouts, known, before.last_number + 1, keep)
@@ -113,6 +115,7 @@ class _Planner:
             for batch in reader.batches(self.given):
                 part = str(len(fresh)) if self.dry_run else self.store.add_postings(batch.postings)
                 fresh[part] = batch.postings
+                require_room_for_rows(sum(map(len, fresh.values())))
                 held |= {e.number: HeldFile(e, part, self.author, now) for e in batch.exhibits}
                 parties.append(batch.parties)
                 advance(len(batch.exhibits))
