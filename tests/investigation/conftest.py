@@ -25,9 +25,7 @@ AG1,G3,30,2024-02-20 10:00,CNY
 """
 ROLES = {"G1": "gambler", "G2": "gambler", "G3": "gambler", "AG1": "agent", "ORG": "organizer"}
 ROLES |= {"BOSS": "investor", "SHOP": "uninvolved", "FIRM": "uninvolved"}
-STATEMENT = (
-    "account,holder name,id_number,bank,timestamp,direction,amount,currency,balance,counterparty,memo\n"
-)
+STATEMENT = "account,name,id_number,bank,timestamp,direction,amount,currency,balance,counterparty,memo\n"
 
 
 @pytest.fixture(scope="session")

@@ -128,8 +128,10 @@ def _follow_currency(ledger: Ledger, seed: np.ndarray, method: int, backward: bo
     """Backward is forward on the reversed ledger. With the same holdings, it pairs the same transfers."""
     unit, size = _smallest_unit(ledger.amount), len(ledger.accounts)
     amount = np.rint(ledger.amount * unit)
-    balances = (np.rint(_detail(ledger, f"{end}_balance", np.nan) * unit) for end in ("source", "target"))
-    left, found = pools.levels(ledger.source, ledger.target, amount, *balances, size)
+    payers, payees = (
+        np.rint(_detail(ledger, f"{end}_balance", np.nan) * unit) for end in ("source", "target")
+    )
+    left, found = pools.levels(ledger.source, ledger.target, amount, payers, payees, size)
     unseen = _detail(ledger, "source_unseen" if backward else "target_unseen", False)
     if backward:
         amount, left, found, seed, unseen = (
@@ -140,7 +142,7 @@ def _follow_currency(ledger: Ledger, seed: np.ndarray, method: int, backward: bo
     starts[ledger.source[seed]] = True
     stops = unseen | (starts | ~ledger.accounts.can_be_suspect)[ledger.target]
     moves = ledger.source, ledger.target, amount, left, found
-    carried, kept, lost = pools.run(*moves, size, seed, stops, method, hops + 1)  # type: ignore[call-arg]
+    carried, kept, lost = pools.run(*moves, size, seed, stops, method, hops + 1)
     if backward:
         kept, lost = kept + lost, np.zeros(size)
     return Trail(ledger, backward, starts, carried, stops, kept, lost, unit)
