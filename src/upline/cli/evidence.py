@@ -17,7 +17,7 @@ from upline.cli.options import (
     pairs,
 )
 from upline.cli.output import say, show
-from upline.cli.queue import Queue
+from upline.cli.queue import Queue, send
 from upline.errors import InputError
 from upline.folder import CaseFolder
 
@@ -81,21 +81,14 @@ def load(
     }
     if queue and (dry_run or save_layout):
         raise InputError("--dry-run and --save-layout answer here, so leave out --queue.")
-    options: dict[str, Any] = {
-        "layout": layout,
-        "columns": pairs(columns, "--map"),
-        "values": pairs(values, "--set") | ({"account": account} if account else {}),
-        "date_order": {True: "day-first", False: "month-first", None: None}[day_first],
-        "decimal_mark": {"point": ".", "comma": ","}.get(decimal_mark or "", decimal_mark),
-        "time_format": time_format,
-        "encoding": encoding,
-    }
     stays_unmade = dry_run and not CaseFolder.exists_at(path)
     with (
         tempfile.TemporaryDirectory() as scratch,
         create_case(Path(scratch) if stays_unmade else path) as case,
     ):
-        report = case.load(*files, timezone=timezone, currency=currency, dry_run=dry_run, **options)
+        if queue:
+            return send(case, "load", format, paths=files, **options)
+        report = case.load(*files, dry_run=dry_run, **options)
     if dry_run:
         report.announce()
         _say_mappings(report)

@@ -9,6 +9,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -43,6 +44,9 @@ class Store:
         self.copies = workspace.folder.evidence
         self.layouts = self.path / "layouts"
         self._postings, self._incoming = self.path / "postings", self.path / "incoming"
+        # One file is copied while the next is parsed.
+        self._copier = ThreadPoolExecutor(1)
+        self._copying: Future[int] | None = None
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -51,13 +55,20 @@ class Store:
             try:
                 yield
             finally:
+                self._copier.shutdown()
                 shutil.rmtree(self._incoming, ignore_errors=True)
 
     def receive(self, source: Source, name: str) -> None:
         self._incoming.mkdir(exist_ok=True)
-        (self._incoming / _file_name(name)).write_bytes(source.data)
+        self._await_copy()
+        self._copying = self._copier.submit((self._incoming / _file_name(name)).write_bytes, source.data)
+
+    def _await_copy(self) -> None:
+        if self._copying:
+            self._copying.result()
 
     def keep_copies(self, names: Collection[str]) -> None:
+        self._await_copy()
         self.copies.mkdir(exist_ok=True)
         for name in map(_file_name, names):
             (self._incoming / name).replace(self.copies / name)
