@@ -39,7 +39,7 @@ def test_a_case_outlives_a_kill_a_taken_port_and_a_move(own_folder, case, transf
         first.load(transfer_list([("a1", "a2", 5)]))
         assert case.status()["transfers"] == 0  # a second case, open at the same time
         server.running().kill()
-        wait_until(lambda: not first.status()["running"])
+        wait_until(lambda: not server.running())
         with socket.create_server(("127.0.0.1", server.port)) as taken:
             assert first.query("MATCH ()-[t:TRANSFER]->() RETURN t.amount AS amount")["amount"].tolist() == [
                 5

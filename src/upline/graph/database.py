@@ -1,5 +1,6 @@
 """The connection to a case's Neo4j. Every query and every driver error passes through here."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,6 +13,9 @@ from upline.errors import InputError, ServerError
 
 T = TypeVar("T")
 Row = dict[str, Any]
+
+# The driver would otherwise print each failure that we go on to explain.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class Graph:
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
                 connection_timeout=10,
+                liveness_check_timeout=1,  # the server may have been restarted since
                 max_transaction_retry_time=3,
                 initial_retry_delay=0.1,
             )
