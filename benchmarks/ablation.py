@@ -80,7 +80,10 @@ def main(data, part="features", *rows):
             # It only withholds roles, which macro-F1 doesn't see.
             for change in [(model, "learn_likeness", lambda *_: None), *PARTS[part][name]]:
                 stack.enter_context(patch.object(*change))
-            scores = [np.mean([macro_f1(*one, per_role, seed) for seed in range(3)]) for one in sets]
+            scores = [
+                np.mean([macro_f1(*one, per_role, seed) for seed in range(1 if per_role else 3)])
+                for one in sets
+            ]
             scores.append(np.mean([macro_f1(*one, per_role, 0) for one in rings]))
         print(name, *(f"{score:.3f}" for score in scores), sep=" | ", flush=True)
 

@@ -72,7 +72,7 @@ def accused(roles):
 
 def public(name, case, labels, models):
     case.label(labels, replace=True)
-    for measure, per_role in ("5 folds", None), ("5 labels a role", 5):
+    for measure, per_role in ("5 labels a role", 5), ("5 folds", None):
         # With so few labels, "portable" and "auto" are the same.
         for model in (model for model in models if not per_role or model != "portable"):
             runs = [case.evaluate(model, seed=seed, labels_per_role=per_role) for seed in SEEDS]

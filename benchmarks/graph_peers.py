@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 from sklearn.ensemble import RandomForestClassifier
 from xgboost import XGBClassifier
 
+from upline.ml.baselines import Forest
 from upline.ml.daily import paper_features
 from upline.ml.model import Model, Prediction
 from upline.ml.registry import MODELS
@@ -23,6 +24,8 @@ def graph_features(case):
 
 
 class GraphPeer(Model):
+    slow = True  # only the unlabelled accounts' roles are compared
+
     def fit(self, case, labels):
         self.roles = labels.roles
         self.present, first = np.unique(labels.first, return_inverse=True)
@@ -51,5 +54,10 @@ class XGBGraph(GraphPeer):
         return XGBClassifier(random_state=self.seed, n_jobs=1)
 
 
+class PlainForest(Forest):
+    slow = True
+
+
 def register():
+    MODELS["forest"] = f"{__name__}:PlainForest"
     MODELS.update({"rf-graph": f"{__name__}:RFGraph", "xgb-graph": f"{__name__}:XGBGraph"})

@@ -49,7 +49,7 @@ class Analysis(CaseBase):
     ) -> pd.DataFrame:
         """Cross-validate, on the labels' own folds unless `folds` is given. A row per model and role.
 
-        With `labels_per_role`, learn from that many and test on the rest, as the mean of five draws.
+        With `labels_per_role`, learn from that many and test on the rest, as the mean of 20 draws.
         """
         from upline.jobs.evaluate import evaluate
 

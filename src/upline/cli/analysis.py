@@ -46,7 +46,7 @@ def evaluate(
     ] = None,
     folds: Annotated[int | None, typer.Option(min=2, help="[default: the labels' own, or else 5]")] = None,
     labels_per_role: Annotated[
-        int | None, typer.Option(min=1, help="Learn from this many a role, and test on the rest, five times.")
+        int | None, typer.Option(min=1, help="Learn from this many a role, and test on the rest, 20 times.")
     ] = None,
     seed: Seed = 0,
     queue: Queue = False,

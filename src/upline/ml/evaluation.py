@@ -8,7 +8,8 @@ from upline.ml.inputs import CaseGraph, Labels
 from upline.ml.model import Model
 
 FOLDS = 5
-DRAWS = 5
+# One draw of five labels a role can move macro-F1 by 0.1, so it takes many to settle the mean.
+DRAWS = 20
 
 
 def folds_of(labels: Labels, seed: int, count: int | None = None) -> np.ndarray:

@@ -22,6 +22,9 @@ WEIGHT = 300  # of all examples together, however many there are
 # The bar lets this share of a role's own examples fail, but is never closer than SLACK to the typical one.
 MISSED, SLACK = 0.1, 0.8
 DOUBT = 0.9  # lowers the bar where it rests on few examples
+# For a role with this many examples, it is also enough to stand this far above the crowd. An outsize
+# member, such as the largest hub, is unlike the typical example and still plainly of its kind.
+WELL_KNOWN, STANDS_OUT = 30, 3.5
 INVOLVED = 0.3  # log-odds
 
 
@@ -29,9 +32,14 @@ def learn_likeness(codes: np.ndarray, labels: Labels, crowd: Crowd, learner: Lea
     chosen = learner.rng.random(len(labels)) * np.bincount(labels.first)[labels.first] < MOST_PER_ROLE
     chosen |= labels.holds.sum(axis=1) > 1
     trees, unseen = _against_crowd(codes[chosen], labels.take(chosen), crowd, learner)
-    own = [margins[holds] for margins, holds in zip(unseen.T, labels.holds[chosen].T, strict=True)]
+    own = [
+        margins[holds]
+        for margins, holds in zip(unseen[: chosen.sum()].T, labels.holds[chosen].T, strict=True)
+    ]
     typical, low = np.array([np.quantile(margins, [0.5, MISSED]) for margins in own]).T
     bar = np.minimum(low - typical, -SLACK) - DOUBT / np.sqrt([len(margins) for margins in own])
+    stands_out = np.median(unseen[chosen.sum() :], axis=0) + STANDS_OUT - typical
+    bar = np.where(labels.holds.sum(axis=0) >= WELL_KNOWN, np.minimum(bar, stands_out), bar)
     return Likeness(trees.mapped(np.eye(len(bar)), -typical), bar, _involvement(codes, labels, crowd))
 
 
@@ -47,7 +55,7 @@ def _against_crowd(
     # An example that is left out may still be seen as one of the crowd, just as any other account may.
     folds = np.r_[folds_of(labels, int(learner.rng.integers(2**31)), FOLDS), np.arange(size) % FOLDS]
     trees, unseen = learner.cross_fit(examples, folds, RECIPE)
-    return trees, unseen[: len(labels)]
+    return trees, unseen
 
 
 def _involvement(codes: np.ndarray, labels: Labels, crowd: Crowd) -> Trees | None:
