@@ -113,6 +113,10 @@ def test_a_message_keeps_what_the_user_wrote_and_an_unknown_one_stays_whole():
         CHINESE.message("The current run has no role '{0}'. Its roles are: a, b.")
         == "当前分析没有角色 '{0}'。现有角色：a, b。"
     )
+    warnings = "a.csv: it states 6 rows, but holds 5; it states 1.50 in, but its rows add up to 2.50"
+    assert (
+        CHINESE.message(warnings) == "a.csv：文件注明 6 行，实有 5 行；文件注明收入 1.50，各行合计却为 2.50"
+    )
     assert CHINESE.message("Nobody ever wrote this.") == "Nobody ever wrote this."
     assert Language("en")("{count} [row|rows] of {name}", count=1, name="[a|b] {x}") == "1 row of [a|b] {x}"
 

@@ -1,13 +1,16 @@
 """Nothing answers without the token, or to another host or origin. All requests go to our own server."""
 
+import asyncio
 import http.client
 import re
 
 import psutil
 import pytest
 from nicegui import __version__, app
+from starlette.responses import PlainTextResponse
 
 from upline.web.frame import PAGES
+from upline.web.guard import Guard
 
 SOCKET = "/_nicegui_ws/socket.io/?EIO=4&transport="
 UPGRADE = {
@@ -67,6 +70,19 @@ def test_the_token_moves_from_the_link_to_a_cookie_that_scripts_cannot_read(serv
     assert served.token not in page.text
     assert "default-src 'self'" in page.headers["content-security-policy"]
     assert ask(served, "/", {"Authorization": f"Bearer {served.token}"}).status == 200
+
+
+def test_the_link_handed_to_the_browser_works_once():
+    guard, statuses = Guard(PlainTextResponse("inside"), "t" * 16), []
+    request = {"type": "http", "scheme": "http", "path": "/", "headers": [(b"host", b"localhost")]}
+    request["query_string"] = f"token={guard.ticket()}".encode()
+
+    async def send(message):
+        statuses.append(message.get("status"))
+
+    for _ in range(2):
+        asyncio.run(guard(request, None, send))
+    assert statuses == [303, None, 401, None]
 
 
 def test_the_socket_needs_the_token_and_our_own_origin(served):

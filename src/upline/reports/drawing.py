@@ -56,7 +56,7 @@ class Drawing:
 
 
 def draw(
-    scene: Scene, links: list[Link], colours: dict[str | None, str], _: Language, shape: float = 1.55
+    scene: Scene, links: list[Link], colours: dict[str | None, str], _: Language, shape: float = 1.9
 ) -> Drawing:
     """The scene with these of its links, at least `shape` times as wide as high."""
     parties = {role: [p for p in scene.parties if p.role == role] for role in colours}

@@ -24,10 +24,8 @@ def largest(account: str) -> None:
             with box("entry line"):
                 account_link(row["counterparty"], row["name"]).classes("grow ellipsis")
                 received, paid = (desk().language.roughly(row[side]) for side in ("received", "paid"))
-                text(
-                    _("{received} in, {paid} out", received=received, paid=paid) + f" {row['currency']}",
-                    "hint",
-                )
+                sums = _("{received} in, {paid} out", received=received, paid=paid)
+                text(f"{row['currency']} {sums}", "hint")
 
     case = desk().case
     with card(_("Largest counterparties"), classes="tight"):
