@@ -27,10 +27,10 @@ from upline.jobs.settled import reading
 from upline.simulation import Scenario, simulate
 from upline.workers.broker import private_redis
 
-RING = Scenario("deposit", 2, accounts=300, transfers=60_000, days=40, labelled=0.5)
-FILES = 20
+RING = Scenario("deposit", 2, accounts=300, transfers=45_000, days=40, labelled=0.5)
+FILES = 30
 MODEL = "naive-bayes"  # quick, so that more of the kills fall on reading and writing
-VICTIMS = {"worker": 3, "pool process": 3, "Redis": 2, "Neo4j": 2}
+VICTIMS = {"worker": 3, "pool process": 3, "Redis": 3, "Neo4j": 2}
 WHOLE = """MATCH (c:UplineCase) RETURN COUNT { ()-[:TRANSFER]->() } AS transfers,
 COLLECT { MATCH (f:File) RETURN f.used } AS files,
 COLLECT { MATCH ()-[p:PAID]->() RETURN p.transfers } AS pairs,
@@ -44,7 +44,7 @@ class Reader(threading.Thread):
         self.case, self.done, self.looks, self.mixtures = Case(path), threading.Event(), 0, []
 
     def run(self):
-        while not self.done.wait(0.2):
+        while not self.done.wait(0.5):
             with suppress(ServerError, CaseError):
                 (seen,) = reading(self.case._workspace, lambda graph, _: graph.read(WHOLE))
                 counts = {seen["transfers"], sum(seen["files"]), sum(seen["pairs"])}
@@ -88,7 +88,8 @@ def kill_one(case, workers, chance):
 
 
 def keep_busy(case, files, lots, chance):
-    """Tops the queue up, and returns whether a job is running."""
+    """Tops the queue up, and returns the states of all jobs."""
+    time.sleep(0.3)
     states = patiently(case.jobs)["state"]
     for _ in range(3 - (~states.isin(ENDED)).sum()):
         (task,) = chance.choices(["load", "analyse", "evaluate", "net_flow"], [4 * bool(files), 4, 2, 1])
@@ -98,14 +99,19 @@ def keep_busy(case, files, lots, chance):
         if task == "load":
             lot = lots.pop()
             patiently(lambda: case.label(lot))  # noqa: B023
-    return (states == "running").any()
+    return states
 
 
 def disturb(case, workers, files, lots, kills, chance):
+    def count(state):
+        return (keep_busy(case, files, lots, chance) == state).sum()
+
     killed = Counter()
     while killed.total() < kills:
-        until(lambda: keep_busy(case, files, lots, chance), seconds=600)
-        time.sleep(chance.uniform(0, 3))
+        # Most kills wait for a job to get through, or all would be given up. The rest hit a recovery.
+        wanted = count("succeeded") + (chance.random() < 0.7)
+        until(lambda: count("succeeded") >= wanted and count("running"), seconds=900)  # noqa: B023
+        time.sleep(chance.uniform(0, 1))
         if kind := kill_one(case, workers, chance):
             killed[kind] += 1
             print(f"{killed.total()}: {kind}", flush=True)
@@ -117,7 +123,7 @@ def check(case, clean, files, lots):
     jobs = case.jobs()
     failed = jobs[jobs["state"] != "succeeded"]
     print(f"{len(jobs)} jobs: {len(failed)} failed, {(jobs['attempts'] > 1).sum()} were taken up again")
-    for error, count in failed["error"].value_counts(dropna=False).items():
+    for error, count in failed["error"].str.split(".").str[0].value_counts(dropna=False).items():
         print(f"  {count} x {error}")
     assert failed["error"].str.startswith(("Given up after", "The transfers changed", "The case kept")).all()
     held = set(case.files()["name"])
