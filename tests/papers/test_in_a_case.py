@@ -109,12 +109,12 @@ def assert_t_test_pairs_the_splits(case, first, folder):
     assert test["p"][0] == pytest.approx(ttest_rel(*accuracies).pvalue, rel=0.01)
 
 
-@pytest.mark.parametrize(("name", "rows"), [("features", 4), ("time-covered", 16), ("route-sizes", 4)])
+@pytest.mark.parametrize(("name", "rows"), [("features", 4), ("time-covered", 16), ("extra-layer", 2)])
 def test_other_experiments_score_every_variant(case, name, rows, tmp_path):
     scores = case.experiment(name, splits=1, output=tmp_path)["scores"]
 
     assert len(scores) == rows
-    assert scores["auc"].nunique() > 1 or name == "route-sizes"
+    assert scores["macro_f1"].between(0.2, 1).all()
     assert (tmp_path / f"{name}-scores.svg").exists()
 
 
