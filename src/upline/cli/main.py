@@ -1,5 +1,7 @@
 """The `upline` command."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -52,6 +54,9 @@ for topic in (
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Otherwise Python spends a fifth of a short command, and its exit, searching libraries for garbage.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     log = logging.getLogger("upline")

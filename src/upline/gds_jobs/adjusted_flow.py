@@ -15,8 +15,6 @@ from upline.ledger.money import BASE, PLACES, to_places
 
 _PAIR = ["source", "target", "currency"]
 _PLACES = [f"place{place}" for place in range(PLACES)]
-_ENDS = """UNWIND $batch AS pair CALL (pair) {
-  MATCH (a:Account {id: pair[0]}) MATCH (b:Account {id: pair[1]}) RETURN a, b LIMIT 1 }"""
 _ADJUST = f"""OPTIONAL MATCH (a)-[old:PAID {{currency: pair[2]}}]->(b)
 WITH a, b, old, pair[2] AS currency, coalesce(old.transfers, 0) + pair[3] AS transfers,
   [{", ".join(f"coalesce(old.exact[{place}], 0) + pair[{4 + place}]" for place in range(PLACES))}] AS sums
@@ -30,14 +28,8 @@ FOREACH (_ IN CASE WHEN transfers = 0 THEN [1] END | DELETE old)"""
 
 def adjust(graph: Graph, removed: pl.DataFrame, added: pl.DataFrame) -> None:
     changes = _changes(removed, added)
-    pairs = sorted({pair for a, b, *_ in changes for pair in ((a, b), (b, a))})
-    _for_pairs(graph, changes, _ADJUST)
-    _for_pairs(graph, pairs, "MATCH (a)-[old:NET_FLOW]->(b) DELETE old", net_flow._NET_FLOW)
-
-
-def _for_pairs(graph: Graph, pairs: list[tuple], *steps: str) -> None:
-    size = net_flow.PAIRS_A_BATCH
-    net_flow._run(graph, _ENDS, steps, [pairs[at : at + size] for at in range(0, len(pairs), size)])
+    net_flow.for_pairs(graph, changes, _ADJUST)
+    net_flow.net_between(graph, (change[:2] for change in changes))
 
 
 def _changes(removed: pl.DataFrame, added: pl.DataFrame) -> list[tuple]:

@@ -40,12 +40,24 @@ def derive_all(graph: Graph) -> None:
 
 def derive_between(graph: Graph, pairs: Iterable[tuple[str, str]]) -> None:
     """For these pairs of account ids, in both directions."""
-    both_ways = sorted({pair for a, b in pairs for pair in ((a, b), (b, a))})
-    batches = [both_ways[i : i + PAIRS_A_BATCH] for i in range(0, len(both_ways), PAIRS_A_BATCH)]
+    for_pairs(graph, _both_ways(pairs), _FORGET, _PAID, _NET_FLOW)
+
+
+def net_between(graph: Graph, pairs: Iterable[tuple[str, str]]) -> None:
+    """The same, where the `PAID` edges are already right."""
+    for_pairs(graph, _both_ways(pairs), "MATCH (a)-[old:NET_FLOW]->(b) DELETE old", _NET_FLOW)
+
+
+def for_pairs(graph: Graph, pairs: list[tuple], *steps: str) -> None:
+    """Run each step with `pair` bound to each row, and `a` and `b` to the accounts that it starts with."""
     # The LIMIT stops the planner from walking all of a hub's edges to find one payee.
     ends = """UNWIND $batch AS pair CALL (pair) {
       MATCH (a:Account {id: pair[0]}) MATCH (b:Account {id: pair[1]}) RETURN a, b LIMIT 1 }"""
-    _run(graph, ends, (_FORGET, _PAID, _NET_FLOW), batches)
+    _run(graph, ends, steps, [pairs[i : i + PAIRS_A_BATCH] for i in range(0, len(pairs), PAIRS_A_BATCH)])
+
+
+def _both_ways(pairs: Iterable[tuple[str, str]]) -> list[tuple]:
+    return sorted({pair for a, b in pairs for pair in ((a, b), (b, a))})
 
 
 def _run(graph: Graph, scope: str, steps: tuple[str, ...], batches: list[Any]) -> None:
