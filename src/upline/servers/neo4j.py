@@ -4,16 +4,14 @@ import hashlib
 import os
 import secrets
 import subprocess
-import time
 
 from upline import settings
 from upline.errors import ServerError
 from upline.folder import write_private
-from upline.progress import stage
-from upline.servers.process import LOOPBACK, ServerProcess
+from upline.servers.process import LOOPBACK
+from upline.servers.starting import LocalServer, last_cause
 
 MEGABYTE = 2**20
-SECONDS_TO_START = 900  # recovery after a crash can take minutes
 FIXED_SETTINGS = {
     "server.http.enabled": "false",
     "server.https.enabled": "false",
@@ -40,7 +38,9 @@ COMPILE_LESS = (
 )
 
 
-class LocalNeo4j(ServerProcess):
+class LocalNeo4j(LocalServer):
+    name, ready = "Neo4j", " INFO  Started."
+
     @property
     def uri(self) -> str:
         return f"bolt://{LOOPBACK}:{self.port}"
@@ -48,19 +48,6 @@ class LocalNeo4j(ServerProcess):
     @property
     def has_database(self) -> bool:
         return (self.home / "data/databases/neo4j").exists()
-
-    def start(self) -> None:
-        """Return once the server answers, whether or not it was running before."""
-        with self.lock:
-            # Another program can take the port between our look and Neo4j's.
-            for _ in range(3):
-                if not self.running():
-                    self._launch()
-                if self._answers():
-                    return self.mark_used()
-                if "Address already in use" not in self._output():
-                    break
-        raise ServerError(f"Neo4j didn't start: {_last_cause(self._output())} Its log is {self.log}.")
 
     def admin(self, *arguments: str, brief: bool = False) -> None:
         """Run one of Neo4j's offline tools. Hold `lock`, with the server stopped.
@@ -81,7 +68,7 @@ class LocalNeo4j(ServerProcess):
             errors="replace",
         )
         if done.returncode:
-            raise ServerError(f"Neo4j's `{' '.join(arguments[:2])}` failed: {_last_cause(done.stderr)}")
+            raise ServerError(f"Neo4j's `{' '.join(arguments[:2])}` failed: {last_cause(done.stderr)}")
 
     def _launch(self) -> None:
         from upline.servers.java import java_command
@@ -94,21 +81,6 @@ class LocalNeo4j(ServerProcess):
         place = f"--home-dir={self.home}", f"--config-dir={self.home / 'conf'}", "--console-mode"
         options = f"-Xmx{heap}m", *room, *COMPILE_LESS
         self.launch(java_command(*options, "org.neo4j.server.CommunityEntryPoint", *place), port)
-
-    def _answers(self) -> bool:
-        if self._has_started():
-            return True
-        deadline = time.monotonic() + SECONDS_TO_START
-        with stage("Starting Neo4j"):
-            while self.running() and not self._has_started() and time.monotonic() < deadline:
-                time.sleep(0.03)
-        return self._has_started()
-
-    def _has_started(self) -> bool:
-        return " INFO  Started." in self._output() and self.running() is not None
-
-    def _output(self) -> str:
-        return self.log.read_text(encoding="utf-8", errors="replace")
 
     def _configure(self, port: int) -> None:
         from upline.servers.jars import fetch_jars
@@ -140,9 +112,3 @@ def heap_bytes() -> int:
 
 def page_cache_bytes() -> int:
     return min(max(settings.memory_bytes() // 12, 128 * MEGABYTE), 16_384 * MEGABYTE)
-
-
-def _last_cause(output: str) -> str:
-    lines = [line.strip() for line in output.splitlines() if line.strip() and not line.startswith("\t")]
-    causes = [line.removeprefix("Caused by: ") for line in lines if line.startswith("Caused by: ")]
-    return (causes or lines or ["it ended without a word"])[-1].rstrip(".") + "."

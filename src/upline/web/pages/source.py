@@ -26,7 +26,9 @@ def show() -> None:
 
 def of_transfer(transfer: Row) -> None:
     others = zip(transfer.get("other_files") or [], transfer.get("other_rows") or [], strict=True)
-    open_rows([(transfer.get("file_number") or transfer["file"], transfer["row"]), *others])
+    open_rows(
+        [(transfer["file_number" if transfer.get("file_number") else "file"], transfer["row"]), *others]
+    )
 
 
 def open_rows(places: Sequence[Place]) -> None:
