@@ -170,10 +170,11 @@ def test_neo4j_killed_while_roles_are_written(case, clean):
 
 def test_neo4j_killed_during_a_load_that_an_analysis_overlaps(case, clean, ring):
     listening(case, 2)
-    with blocking(case, "()-[x:NET_FLOW]->()") as stuck:
+    # The load can't finish without these edges. Neo4j doesn't list its wait as blocked.
+    with blocking(case, "()-[x:NET_FLOW]->()"):
         load = case.submit("load", paths=ring.late)
-        stuck()
-        assert case._workspace.graph.read("MATCH (c:UplineCase) WHERE c.unfinished_load IS NOT NULL RETURN 1")
+        begun = "MATCH (c:UplineCase) WHERE c.unfinished_load IS NOT NULL RETURN 1"
+        until(lambda: case._workspace.graph.read(begun))
         analysis = case.submit("analyse", model="naive-bayes", seed=5)
         kill_neo4j(case)
     assert case.status()["transfers"] in (1200, ring.transfers)
