@@ -38,21 +38,20 @@ def test_a_case_outlives_a_kill_a_taken_port_and_a_move(own_folder, case, transf
     try:
         first.load(transfer_list([("a1", "a2", 5)]))
         assert case.status()["transfers"] == 0  # a second case, open at the same time
-        server.running().kill()
-        wait_until(lambda: not server.running())
+        killed = server.running()
+        killed.kill()
+        wait_until(lambda: not killed.is_running())
         with socket.create_server(("127.0.0.1", server.port)) as taken:
-            assert first.query("MATCH ()-[t:TRANSFER]->() RETURN t.amount AS amount")["amount"].tolist() == [
-                5
-            ]
+            assert first.query("MATCH ()-[t:TRANSFER]->() RETURN t.amount")["t.amount"].tolist() == [5]
             assert server.port != taken.getsockname()[1]
     finally:
         first.stop()
     shutil.move(first.path, own_folder)
 
-    monkeypatch.setenv("UPLINE_IDLE_MINUTES", "0.02")
+    monkeypatch.setenv("UPLINE_IDLE_MINUTES", "0.04")
     with Case(own_folder) as moved:
         assert moved.query("MATCH ()-[f:NET_FLOW]->() RETURN f.amount AS amount")["amount"].tolist() == [5]
-        time.sleep(2.5)
+        time.sleep(4)
         assert moved.status()["running"], "a connected client keeps it up"
     wait_until(lambda: not moved._workspace.server.running())
 

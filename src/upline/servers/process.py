@@ -112,8 +112,8 @@ def end(process: psutil.Process) -> None:
     deadline = time.monotonic() + SECONDS_TO_STOP
     with suppress(psutil.NoSuchProcess):
         process.terminate()
-        # Not `wait`: a server whose parent never collects it stays a zombie.
-        while process.status() != psutil.STATUS_ZOMBIE:
+        # Not `wait`: a server whose parent never collects it stays a zombie. Its last thread frees the port.
+        while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
             if time.monotonic() > deadline:
                 process.kill()
             time.sleep(0.02)
