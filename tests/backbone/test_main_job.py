@@ -4,6 +4,7 @@ import sys
 import pandas as pd
 import pytest
 
+from upline.graph import ledger_reads
 from upline.simulation import Scenario, simulate
 
 
@@ -102,3 +103,22 @@ def test_work_too_large_for_the_machine_is_refused_before_it_starts(case, files,
         assert refused.status == 1
         assert "GB of memory" in refused.err
     assert case.status() == before
+
+
+@pytest.mark.parametrize("job", ["analyse", "evaluate"])
+def test_a_job_that_a_load_trips_up_starts_again(case, files, transfer_list, monkeypatch, job):
+    transfers, labels, _ = files
+    case.load(transfers)
+    case.label(labels)
+    late, read_currencies = [transfer_list([("a1", "a2", 5, "CNY")])], ledger_reads.read_currencies
+
+    def tripped(graph):
+        if late:
+            case.load(late.pop())
+            raise TypeError("an edge vanished while it was read")
+        return read_currencies(graph)
+
+    monkeypatch.setattr(ledger_reads, "read_currencies", tripped)
+    result = getattr(case, job)("naive-bayes")
+    assert not late
+    assert not result["stale"] if job == "analyse" else result["macro_f1"].notna().all()

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from upline.errors import CaseError
 from upline.graph import blobs, state
 from upline.graph.database import Graph, Transaction
-from upline.graph.runs import CaseChangedError
 from upline.graph.state import State
 
 _PREFIX = "network-1/"
@@ -34,5 +34,5 @@ def add_to_run(tx: Transaction, seen: State, ids: list[str], properties: dict[st
     )
     now = state.locked(tx)
     if (now.revision, now.loads_begun, now.run_id) != (seen.revision, seen.loads_begun, seen.run_id):
-        raise CaseChangedError("The case changed while its new accounts were scored. Run this again.")
+        raise CaseError("The case changed while its new accounts were scored. Run this again.")
     tx.run("MATCH (r:Run {id: $run}) SET r.scored_later = $count", run=seen.run_id, count=len(ids))

@@ -9,10 +9,7 @@ from upline.graph.database import Graph, Row, Transaction
 from upline.graph.state import State
 
 BATCH = 25_000
-
-
-class CaseChangedError(CaseError):
-    """The transfers changed under an analysis, so its result describes no revision."""
+CHANGED = "The transfers changed during the analysis. Run it again."
 
 
 def publish(
@@ -40,9 +37,8 @@ def publish(
         for name, content in (packed_reasons or {}).items():
             blobs.put(tx, name, content)
         # Last, since readers wait from here until the commit.
-        now = state.locked(tx)
-        if (now.revision, now.loads_begun) != (seen.revision, seen.loads_begun):
-            raise CaseChangedError("The transfers changed during the analysis. Run it again.")
+        if not state.locked(tx).has_transfers_of(seen):
+            raise CaseError(CHANGED)
         tx.run(
             """MATCH (c:UplineCase) WITH c, c.run_id AS previous SET c.run_id = $run.id
             MERGE (r:Run {id: $run.id}) SET r += $run, r.at = datetime(), r.previous = previous""",

@@ -21,6 +21,9 @@ class State:
     run_id: str | None
     settings: CaseSettings
 
+    def has_transfers_of(self, earlier: "State") -> bool:
+        return (self.revision, self.loads_begun) == (earlier.revision, earlier.loads_begun)
+
 
 def current(graph: Graph) -> State:
     return _state(graph.rehearse(_LOCKED))

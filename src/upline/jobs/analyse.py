@@ -14,13 +14,13 @@ import numpy as np
 
 from upline.errors import CaseError
 from upline.gds_jobs import centralities
-from upline.graph import leases, reasons, runs
+from upline.graph import leases, reasons, runs, state
 from upline.graph.database import Graph, Row
 from upline.graph.ledger_reads import StoredAccounts
 from upline.graph.shelf import GraphShelf
 from upline.graph.state import State
 from upline.jobs.pieces import View
-from upline.jobs.settled import settled
+from upline.jobs.settled import reading, settled
 from upline.jobs.workspace import Workspace
 from upline.ml.inputs import Accounts
 from upline.ml.model import Prediction
@@ -43,10 +43,13 @@ def analyse(workspace: Workspace, model: str, seed: int, author: str) -> Row:
 
 def train(workspace: Workspace, model: str, seed: int) -> Row:
     """The learning half of `analyse`. Its outcome waits for `predict`, and nothing is published."""
-    view = View(workspace.graph, settled(workspace))
-    scored = _learn(view, model, seed)
-    view.case.shelf[_trained(view.state, model, seed)] = scored.to_arrays()
-    return {"model": model, "seed": seed, "labels": len(view.labels), "roles": list(scored.prediction.roles)}
+
+    def keep(view: View) -> Row:
+        scored = _learn(view, model, seed)
+        view.case.shelf[_trained(view.state, model, seed)] = scored.to_arrays()
+        return {"labels": len(view.labels), "roles": list(scored.prediction.roles)}
+
+    return {"model": model, "seed": seed} | reading(workspace, lambda graph, seen: keep(View(graph, seen)))
 
 
 def predict(workspace: Workspace, model: str, seed: int, author: str) -> Row:
@@ -77,8 +80,8 @@ def analyse_with_saved(workspace: Workspace, path: Path, author: str) -> Row:
     )
 
 
-def _trained(state: State, model: str, seed: int) -> str:
-    return f"trained/{state.label_revision}/{model}/{seed}"
+def _trained(seen: State, model: str, seed: int) -> str:
+    return f"trained/{seen.label_revision}/{model}/{seed}"
 
 
 def _learn(view: View, model: str, seed: int) -> Scored:
@@ -95,12 +98,16 @@ def _run(workspace: Workspace, score: Callable[[View], Scored], model: str, seed
     run = {"id": secrets.token_hex(6), "model": model, "seed": seed, "author": author}
     with leases.hold(workspace.graph, "analysis") as graph:
         for tries_left in reversed(range(TRIES)):
+            seen = settled(workspace)
             try:
-                _score_and_publish(View(graph, settled(workspace)), score, run)
+                _score_and_publish(View(graph, seen), score, run)
                 break
-            except runs.CaseChangedError:
-                if not tries_left:
+            except Exception as error:
+                # What a load deletes under an analysis can make it fail in any way.
+                if state.current(graph).has_transfers_of(seen):
                     raise
+                if not tries_left:
+                    raise CaseError(runs.CHANGED) from error
                 log.info("The transfers changed during the analysis, so it starts again.")
         return runs.required_run(graph)
 

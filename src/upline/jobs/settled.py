@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from upline.errors import CaseError, UplineError
+from upline.errors import CaseError
 from upline.graph import leases, state
 from upline.graph.database import Graph
 from upline.graph.state import State
@@ -40,8 +40,8 @@ def reading(workspace: Workspace, read: Callable[[Graph, State], T]) -> T:
         before, graph = settled(workspace), workspace.graph
         try:
             result = read(graph, before)
-        except (UplineError, LookupError):
-            # What a load deletes under a reader can make it fail.
+        except Exception:
+            # What a load deletes under a reader can make it fail in any way.
             if state.current(graph) == before:
                 raise
         else:
