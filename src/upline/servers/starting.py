@@ -22,7 +22,7 @@ class LocalServer(ServerProcess, ABC):
             for _ in range(3):
                 if not self.running():
                     self._launch()
-                if self._answers():
+                if self.answers():
                     return self.mark_used()
                 if "Address already in use" not in self._output():
                     break
@@ -31,7 +31,8 @@ class LocalServer(ServerProcess, ABC):
     @abstractmethod
     def _launch(self) -> None: ...
 
-    def _answers(self) -> bool:
+    def answers(self) -> bool:
+        """Waits for a server that is still starting."""
         deadline = time.monotonic() + SECONDS_TO_START
         if not self._has_started():
             with stage(f"Starting {self.name}"):

@@ -39,7 +39,7 @@ class Broker:
         if url := settings.broker_url():
             return cls(_with_password(url))
         server = folder and private_redis(folder)
-        return cls(server.url, server) if server and server.running() else None
+        return cls(server.url, server) if server and server.running() and server.answers() else None
 
     @classmethod
     def started(cls, folder: CaseFolder | None) -> "Broker":
