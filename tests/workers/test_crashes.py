@@ -177,7 +177,7 @@ def test_neo4j_killed_during_a_load_that_an_analysis_overlaps(case, clean, ring)
         until(lambda: case._workspace.graph.read(begun))
         analysis = case.submit("analyse", model="naive-bayes", seed=5)
         kill_neo4j(case)
-    assert case.status()["transfers"] in (1200, ring.transfers)
+    assert case.query("RETURN COUNT { ()-[:TRANSFER]->() } AS n")["n"][0] in (1200, ring.transfers)
     case.wait(load, timeout=120)
     case.wait(analysis, timeout=120)
     if case.current_run()["stale"]:  # it came between the rollback and the second attempt
