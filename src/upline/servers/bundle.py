@@ -17,4 +17,4 @@ def write_bundle(folder: Path) -> None:
     for part in parts:
         # Links become files, which survive any memory stick.
         copy = folder / part.relative_to(settings.cache_folder())
-        shutil.copytree(part, copy, dirs_exist_ok=True, ignore_dangling_symlinks=True)
+        shutil.copytree(part, copy, dirs_exist_ok=True)
