@@ -7,7 +7,7 @@ from pathlib import Path
 from upline import settings
 from upline.errors import CaseError
 
-# Peak bytes, rounded up from benchmarks/main_job.py.
+# Rough peak bytes, from cases of up to 4 million transfers.
 AT_REST = 500e6
 LOADING_A_BYTE = 3
 LOADING_A_ROW = 200
