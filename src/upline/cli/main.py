@@ -1,6 +1,5 @@
 """The `upline` command."""
 
-import atexit
 import gc
 import io
 import logging
@@ -54,9 +53,8 @@ for topic in (
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # Otherwise Python spends a fifth of a short command, and its exit, searching libraries for garbage.
+    # Otherwise Python spends much of a short command searching libraries for garbage.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     log = logging.getLogger("upline")
