@@ -69,6 +69,14 @@ def test_flows_by_hop(example):
     ]
 
 
+@pytest.mark.parametrize(("account", "method", "backward"), [("V", "fifo", False), ("C", "pro-rata", True)])
+def test_a_full_trace_is_the_same_as_its_parts(example, account, method, backward):
+    full = example.trace_in_full(account, method, backward=backward)
+    pd.testing.assert_frame_equal(full.flows, example.trace_flows(account, method, backward=backward))
+    pd.testing.assert_frame_equal(full.methods, example.trace(account, "all", backward=backward))
+    pd.testing.assert_frame_equal(full.requests, example.requests(account, method, backward=backward))
+
+
 def test_the_table_for_people_sums_up(example, upline):
     outcome = upline("trace", example.path, "V")
     assert "Traced 100.00 EUR: no statement 87.5%, still held 12.5%." in outcome.err

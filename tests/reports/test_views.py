@@ -31,7 +31,7 @@ def drawn_transfers():
             "source": random.choice([ACCOUNTS[0]] * 20 + ACCOUNTS),
             "target": random.choice(ACCOUNTS),
             "amount": Decimal(
-                f"{random.randrange(10 ** random.choice([2, 4, 24]))}.{random.randrange(1, 10**9):09}"
+                f"{random.randrange(10 ** random.choice([2, 4, 6, 7, 24]))}.{random.randrange(1, 10**9):09}"
             ),
             "currency": random.choice(["USD", "USD", "EUR"]),
             "timestamp": start + timedelta(hours=random.randrange(40 * 24)),
@@ -124,6 +124,28 @@ def test_the_ring_chart_accounts_for_every_ring_account(loaded):
     scene = loaded.ring_chart(currency="EUR", each=2)
     assert Counter(party.role for party in scene.profiles) == {"boss": 2, "agent": 2}
     assert {party.role: size for party, size in scene.sizes.items()} == {"boss": 7, "agent": 6}
+
+
+@pytest.mark.parametrize(("first", "last"), [(None, None), (0, None), (None, 9), (22, 22), (5, 30), (90, 99)])
+def test_the_ring_chart_sums_the_period(loaded, first, last):
+    def party(account):
+        return (account if account in named else None), ROLES.get(account)
+
+    since, until = (None if days is None else FIRST_DAY + timedelta(days) for days in (first, last))
+    scene = loaded.ring_chart(currency="USD", since=since, until=until, each=2)
+    named = {party.account for party in scene.profiles}
+    shown = [
+        t
+        for t in TRANSFERS
+        if {ROLES.get(t["source"]), ROLES.get(t["target"])} <= {"boss", "agent"}
+        if party(t["source"]) != party(t["target"])
+        if t["currency"] == "USD" and (since or date.min) <= day(t) <= (until or date.max)
+    ]
+    assert {
+        tuple((end.account, end.role) for end in (link.source, link.target)): link.amount
+        for link in scene.links
+    } == sums(shown, lambda t: (party(t["source"]), party(t["target"])))
+    assert sum(link.transfers for link in scene.links) == len(shown)
 
 
 def test_a_new_finding_shows_at_once(loaded):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from upline.errors import InputError
 from upline.ledger.arrays import Accounts, Ledger
+from upline.tracing.books import books_of
 from upline.tracing.trail import METHODS, OTHERS, follow
 
 NAN = float("nan")
@@ -35,8 +36,12 @@ def only(ledger, row):
     return np.arange(len(ledger)) == row
 
 
+def trails(ledger, chosen, *how, **more):
+    return [follow(books, chosen, *how, **more) for books in books_of(ledger, chosen)]
+
+
 def table(ledger, chosen, *how):
-    return pl.concat(trail.accounts() for trail in follow(ledger, chosen, *how))
+    return pl.concat(trail.accounts() for trail in trails(ledger, chosen, *how))
 
 
 def holds(ledger, chosen, *how):
@@ -131,7 +136,7 @@ def test_rounding_leaves_no_crumb_for_a_later_payee(method):
 
 def test_flows_count_hops_around_a_cycle_and_pool_small_payees():
     ledger = ledger_of([("V", "A", 90), ("V", "X", 10), ("A", "B", 90), ("B", "A", 50), ("X", "B", 10)])
-    (trail,) = follow(ledger, paid_by(ledger, "V"), hops=3)
+    (trail,) = trails(ledger, paid_by(ledger, "V"), hops=3)
     assert trail.flows(widest=1).drop("currency").rows() == [
         (1, "V", "A", 90),
         (1, "V", OTHERS, 10),
@@ -143,7 +148,7 @@ def test_flows_count_hops_around_a_cycle_and_pool_small_payees():
 
 def test_lowest_balance_refuses_to_run_backward():
     with pytest.raises(InputError, match="only runs forward"):
-        follow(ledger_of(EXAMPLE), np.ones(5, bool), "libr", backward=True)
+        trails(ledger_of(EXAMPLE), np.ones(5, bool), "libr", backward=True)
 
 
 @st.composite
@@ -165,32 +170,43 @@ def ledgers(draw):
 @given(ledgers(), st.sampled_from(list(METHODS)), st.booleans(), st.sampled_from("VAE"))
 def test_traced_money_is_conserved(ledger, method, backward, start):
     chosen = paid_by(ledger, start) & (ledger.source != ledger.target)
-    trails = follow(ledger, chosen, method, backward and method != "libr", hops=2)
-    assert sum(trail.accounts()["holds"].sum() for trail in trails) == pytest.approx(
+    found = trails(ledger, chosen, method, backward and method != "libr", hops=2)
+    assert sum(trail.accounts()["holds"].sum() for trail in found) == pytest.approx(
         ledger.amount[chosen].sum()
     )
-    for trail in trails:
+    for trail in found:
+        paid = np.bincount(trail.books.pairs[0], ledger.amount)
         assert (trail.carried >= 0).all()
-        assert (trail.carried.sum(axis=1) / trail.unit <= trail.ledger.amount * (1 + 1e-9)).all()
+        assert (trail.carried.sum(axis=1) / trail.books.unit <= paid * (1 + 1e-9)).all()
 
 
 @quick
 @given(ledgers(), st.sampled_from(list(METHODS)))
-def test_no_account_passes_on_money_before_it_has_it(ledger, method):
-    (trail,) = follow(ledger, paid_by(ledger, "V"), method)
-    has = np.zeros(len(ledger.accounts))
-    has[trail.starts] = 100
-    for payer, payee, money in zip(
-        trail.ledger.source, trail.ledger.target, trail.carried[:, 0] / trail.unit, strict=True
-    ):
+def test_no_transfer_carries_more_than_its_amount_or_than_its_payer_has(ledger, method):
+    has, received = np.where(ledger.accounts.ids == "V", 100.0, 0), np.zeros(len(ledger.accounts))
+    for row, (payer, payee) in enumerate(zip(ledger.source, ledger.target, strict=True)):
+        so_far = ledger.take(np.arange(row + 1))
+        (trail,) = trails(so_far, paid_by(so_far, "V"), method)
+        money = trail.tally.received[payee] / trail.books.unit - received[payee]
+        received[payee] += money
         has[payer] -= money
         has[payee] += money
+        assert -1e-9 < money < ledger.amount[row] + 1e-9
         assert has[payer] > -1e-9
+
+
+@quick
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9), st.just(1)), max_size=70))
+def test_each_pair_of_accounts_gets_one_number(rows):
+    ledger = ledger_of([(1, 2, 1), *rows])
+    pair, payer, payee = books_of(ledger, only(ledger, 0))[0].pairs
+    assert (payer[pair].tolist(), payee[pair].tolist()) == (ledger.source.tolist(), ledger.target.tolist())
+    assert len(payer) == len({(1, 2, 1), *rows})
 
 
 @settings(quick, max_examples=200)
 @given(ledgers(), st.sampled_from(LINEAR))
 def test_backward_agrees_with_forward(ledger, method):
     reached = holds(ledger, only(ledger, 0), method).get("Z", 0)
-    (trail,) = follow(ledger, only(ledger, len(ledger) - 1), method, backward=True)
-    assert trail.carried[-1, 0] / trail.unit == pytest.approx(reached, abs=1e-6)
+    supplied = holds(ledger, only(ledger, len(ledger) - 1), method, True).get("V", 0)
+    assert supplied == pytest.approx(reached, abs=1e-6)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from datetime import date
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import pandas as pd
 
@@ -20,11 +20,18 @@ if TYPE_CHECKING:
     from upline.jobs.investigation.choosing import Choice
     from upline.jobs.investigation.tracing import Tracer
 
+T = TypeVar("T")
 Texts = str | Iterable[str] | None
 Moment = str | date | None
 _STRUCTURE = ["account", "name", "role", "ring", "level", "upline", "confidence", "transfers", "main_account"]
 _CHARGES = ["account", "name", "role", "ring", "below", "counted", "levels_below"]
 _CHARGES += ["taken_in", "paid_back", "kept", "currency", "accounts"]
+
+
+class FullTrace(NamedTuple):
+    flows: pd.DataFrame
+    methods: pd.DataFrame
+    requests: pd.DataFrame
 
 
 class Investigating(Querying):
@@ -46,7 +53,7 @@ class Investigating(Querying):
         libr, or all, which gives each method's `holds` as a column.
         """
         choice = _choice(account, transfers, counterparty, since, until, backward)
-        return self._tracing(lambda tracer: tracer.trace(choice, _method(method)))
+        return _to_pandas(self._with_tracer(lambda tracer: tracer.trace(choice, _method(method))))
 
     def trace_flows(
         self,
@@ -66,7 +73,27 @@ class Investigating(Querying):
         Each hop names its `widest` accounts, and pools the rest as "(other accounts)".
         """
         choice = _choice(account, transfers, counterparty, since, until, backward)
-        return self._tracing(lambda tracer: tracer.flows(choice, _method(method), hops, widest))
+        return _to_pandas(
+            self._with_tracer(lambda tracer: tracer.flows(choice, _method(method), hops, widest))
+        )
+
+    def trace_in_full(
+        self,
+        account: Texts = None,
+        method: str = "pro-rata",
+        *,
+        hops: int = 4,
+        widest: int = 10,
+        backward: bool = False,
+        transfers: Texts = None,
+        counterparty: str | None = None,
+        since: Moment = None,
+        until: Moment = None,
+    ) -> FullTrace:
+        """`trace_flows`, `trace` by all methods, and `requests`, sooner than by asking for each."""
+        choice = _choice(account, transfers, counterparty, since, until, backward)
+        tables = self._with_tracer(lambda tracer: tracer.in_full(choice, _method(method), hops, widest))
+        return FullTrace(*map(_to_pandas, tables))
 
     def requests(
         self,
@@ -83,7 +110,7 @@ class Investigating(Querying):
         That is the money traced from `account`, or else what suspects (of one `role`) paid directly.
         """
         choice = _choice(account, None, None, since, until, backward)
-        return self._tracing(lambda tracer: tracer.requests(choice, _method(method), role))
+        return _to_pandas(self._with_tracer(lambda tracer: tracer.requests(choice, _method(method), role)))
 
     def structure(self, ring: int | None = None) -> pd.DataFrame:
         """Each suspect's account with its inferred ring, likely upline and level (the top is 0)."""
@@ -128,11 +155,14 @@ class Investigating(Querying):
 
         return reading(self._workspace, read)
 
-    def _tracing(self, work: Callable[["Tracer"], "pl.DataFrame"]) -> pd.DataFrame:
+    def _with_tracer(self, work: Callable[["Tracer"], T]) -> T:
         from upline.jobs.investigation.tracing import Tracer
 
-        table = reading(self._workspace, lambda graph, seen: work(Tracer(self._workspace, graph, seen)))
-        return table.to_pandas(date_as_object=True)
+        return reading(self._workspace, lambda graph, seen: work(Tracer(self._workspace, graph, seen)))
+
+
+def _to_pandas(table: "pl.DataFrame") -> pd.DataFrame:
+    return table.to_pandas(date_as_object=True)
 
 
 def _choice(

@@ -6,8 +6,8 @@ Amounts are exact, and per currency. `role` is a person's finding where there is
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from datetime import date
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -20,6 +20,10 @@ from upline.graph.suspects import LAWFUL_ROLES
 from upline.graph.views import accounts, flows, scenes
 from upline.graph.views.scenes import Scene
 from upline.jobs.settled import reading
+from upline.jobs.workspace import Workspace
+
+if TYPE_CHECKING:
+    from upline.ledger.arrays import Ledger
 
 _STEP = "start", "step", "first", "last", "currency"
 
@@ -30,7 +34,7 @@ class Viewing(CaseBase):
 
         def read(graph: Graph, state: State) -> Row:
             settings = {"timezone": state.settings.timezone, "currency": state.settings.currency}
-            return deepcopy(_remembered(accounts.summary, graph, _moment(state))) | settings
+            return deepcopy(_summary(graph, state)) | settings
 
         return reading(self._workspace, read)
 
@@ -89,9 +93,11 @@ class Viewing(CaseBase):
         from upline.graph.views import timelines
 
         def read(graph: Graph, state: State) -> list[Row]:
-            if account is None:
-                return timelines.by_role(graph, state)
-            return timelines.of_account(graph, state, account_id(graph, account))
+            if account is not None:
+                return timelines.of_account(graph, state, account_id(graph, account))
+            if not _summary(graph, state)["transfers"]:
+                return []
+            return timelines.by_role(graph, state, lambda: _ledger(self._workspace, graph, state))
 
         columns = [*_STEP, "role" if account is None else "direction", "amount", "transfers"]
         return pd.DataFrame(reading(self._workspace, read), columns=columns)
@@ -116,24 +122,53 @@ class Viewing(CaseBase):
 
         return reading(self._workspace, read)
 
-    def ring_chart(self, *, currency: str | None = None, each: int = 6) -> Scene:
-        """The busiest accounts of each role that isn't a lawful one, and the rest of each role as a group."""
+    def ring_chart(
+        self,
+        *,
+        currency: str | None = None,
+        since: str | date | None = None,
+        until: str | date | None = None,
+        each: int = 6,
+    ) -> Scene:
+        """The busiest accounts of each role that isn't a lawful one, and the rest of each role as a group.
+
+        A period changes the sums and not who is named, so that two periods can be compared.
+        """
 
         def read(graph: Graph, state: State) -> Scene:
-            money = currency or _main_currency(graph, state, [])
-            return _remembered(_ring, graph, _moment(state), _moment(state), money, each)
+            within = flows.Period(*period(since, until, state.settings.timezone))
+            money, sizes = currency or _main_currency(graph, state, []), _ring_roles(graph, state)
+            if not (within and _summary(graph, state)["transfers"]):
+                return _remembered(_whole_ring, graph, _moment(state), tuple(sizes.items()), money, each)
+            from upline.graph.views import periods
+
+            sums = partial(periods.between_roles, graph, _ledger(self._workspace, graph, state), within)
+            return scenes.ring(graph, sizes, money, each, sums)
 
         return reading(self._workspace, read)
 
 
-def _ring(graph: Graph, moment: tuple[Any, ...], currency: str, each: int) -> Scene:
-    roles = _remembered(accounts.summary, graph, moment)["roles"]
-    sizes = {r["role"]: r["found"] + r["predicted"] for r in roles if r["role"].lower() not in LAWFUL_ROLES}
-    return scenes.ring(graph, sizes, currency, each)
+def _whole_ring(graph: Graph, sizes: tuple[tuple[str, int], ...], currency: str, each: int) -> Scene:
+    return scenes.ring(graph, dict(sizes), currency, each, partial(flows.between_roles, graph))
+
+
+def _ring_roles(graph: Graph, state: State) -> dict[str, int]:
+    roles = _summary(graph, state)["roles"]
+    return {r["role"]: r["found"] + r["predicted"] for r in roles if r["role"].lower() not in LAWFUL_ROLES}
+
+
+def _ledger(workspace: Workspace, graph: Graph, state: State) -> "Ledger":
+    from upline.jobs.investigation.ledger_copy import full_ledger
+
+    return full_ledger(workspace, graph, state)
+
+
+def _summary(graph: Graph, state: State) -> Row:
+    return _remembered(accounts.summary, graph, _moment(state))
 
 
 def _main_currency(graph: Graph, state: State, ids: list[str]) -> str:
-    totals = flows.turnover(graph, ids[:1]) or _remembered(accounts.summary, graph, _moment(state))["totals"]
+    totals = flows.turnover(graph, ids[:1]) or _summary(graph, state)["totals"]
     return totals[0]["currency"] if totals else ""
 
 

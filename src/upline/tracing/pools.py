@@ -1,97 +1,108 @@
 """The compiled walk through time in which each account is a pool of traced and untraced money.
 
 Amounts are whole numbers of the smallest unit, so that an emptied account is exactly empty and
-rounding can't carry a crumb of traced money into a later payment.
+rounding can't carry a crumb of traced money into a later payment. Nothing is kept per transfer,
+since filling such arrays would take longer than the walk.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
 FIFO, LIFO, PRO_RATA, LOWEST_BALANCE = range(4)
-UNTRACED = -1
+
+
+class Course(NamedTuple):
+    """The transfers as the walk meets them. Backward, payer and payee change places."""
+
+    start: int
+    end: int
+    step: int
+    payer: np.ndarray
+    payee: np.ndarray
+    amount: np.ndarray
+    unit: float
+    left: np.ndarray
+    found: np.ndarray
+    moves: np.ndarray
+    seed: np.ndarray  # bool: all its money is traced
+    stops: np.ndarray  # bool: its money goes no further than its payee
+
+
+class Tally(NamedTuple):
+    """Traced money, by account."""
+
+    received: np.ndarray
+    parked: np.ndarray  # received by transfers that stop
+    kept: np.ndarray
+    lost: np.ndarray  # when a balance fell by more than the transfers explain, or to an overdraft
+    first_row: np.ndarray  # the ledger's first and last transfer that brought any
+    last_row: np.ndarray
 
 
 @njit(cache=True, nogil=True)
-def levels(
-    source: np.ndarray,
-    target: np.ndarray,
-    amount: np.ndarray,
-    source_balance: np.ndarray,
-    target_balance: np.ndarray,
-    accounts: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each payer's balance just after a transfer, and each payee's just before it.
-
-    A statement decides where there is one. Elsewhere an account holds what it was seen to get and keep.
-    """
-    held = np.zeros(accounts)
-    left, found = np.empty(len(amount)), np.empty(len(amount))
-    for row in range(len(amount)):
-        payer, payee = source[row], target[row]
-        left[row] = held[payer] - amount[row] if np.isnan(source_balance[row]) else source_balance[row]
-        found[row] = held[payee] if np.isnan(target_balance[row]) else target_balance[row] - amount[row]
-        held[payer], held[payee] = max(left[row], 0.0), max(found[row] + amount[row], 0.0)
-    return left, found
-
-
-@njit(cache=True, nogil=True)
-def run(
-    source: np.ndarray,
-    target: np.ndarray,
-    amount: np.ndarray,
-    left: np.ndarray,
-    found: np.ndarray,
-    accounts: int,
-    seed: np.ndarray,
-    stops: np.ndarray,
-    method: int,
-    hops: int,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The traced money in each transfer, by hop; and for each account, what it holds and what it lost.
-
-    Money is lost when a balance falls by more than the transfers explain, or repays an overdraft. It goes no
-    further than the payee of a transfer that `stops`. The last hop stands for all later ones.
-    """
-    carried = np.zeros((len(amount), hops))
-    held, traced, lost = np.zeros(accounts), np.zeros((accounts, hops)), np.zeros(accounts)
-    taken = np.zeros(hops)
-    # FIFO and LIFO keep lots, oldest first. Untraced neighbours merge, which bounds their number.
+def run(course: Course, accounts: int, method: int, pair: np.ndarray, carried: np.ndarray) -> Tally:
+    """Also adds up in `carried` what each `pair` of accounts passed on at each of the first hops."""
+    hops = carried.shape[1] + 1  # the last stands for all later ones
+    held, traced, taken = np.zeros(accounts), np.zeros((accounts, hops)), np.zeros(hops)
+    received, parked, kept, lost = np.zeros((4, accounts))
+    first_row, last_row = np.full(accounts, len(course.payer) - 1), np.zeros(accounts, np.int64)
+    # FIFO and LIFO keep lots, oldest first: a size, and then the traced part by hop.
+    # Untraced neighbours merge, which bounds their number.
     queued = method in (FIFO, LIFO)
     room = np.ones(accounts, np.int64)
     if queued:
-        for payee in target:
+        for payee in course.payee:
             room[payee] += 2
     base = np.cumsum(room) - room
     first, end = base.copy(), base.copy()
-    lot_size, lot_row = np.empty(room.sum()), np.empty(room.sum(), np.int32)
+    lots = np.empty((room.sum(), 1 + hops))
 
-    def put(account: int, money: float, row: int) -> None:
+    def put_lot(account: int, money: float, is_traced: bool) -> None:
+        start, stop = first[account], end[account]
+        if not is_traced and start < stop:
+            marked = 0.0
+            for hop in range(hops):
+                marked += lots[stop - 1, 1 + hop]
+            if marked == 0:
+                lots[stop - 1, 0] += money
+                return
+        if start - base[account] > 2 * (stop - start):  # reuse the room of spent lots
+            for lot in range(stop - start):
+                for column in range(1 + hops):
+                    lots[base[account] + lot, column] = lots[start + lot, column]
+            first[account], stop = base[account], base[account] + stop - start
+        lots[stop, 0], end[account] = money, stop + 1
+        for hop in range(hops):
+            lots[stop, 1 + hop] = taken[hop] if is_traced else 0.0
+
+    def put(account: int, money: float, is_traced: bool) -> None:
+        """Its traced part is what was last `taken`."""
         held[account] += money
-        if not queued:
-            if row != UNTRACED:
-                for hop in range(hops):
-                    traced[account, hop] += carried[row, hop]
-            return
-        if first[account] == end[account]:
-            first[account] = end[account] = base[account]
-        elif row == UNTRACED and lot_row[end[account] - 1] == UNTRACED:
-            lot_size[end[account] - 1] += money
-            return
-        lot_size[end[account]], lot_row[end[account]] = money, row
-        end[account] += 1
+        if queued:
+            put_lot(account, money, is_traced)
+        elif is_traced:
+            for hop in range(hops):
+                traced[account, hop] += taken[hop]
 
     def take_lots(account: int, money: float) -> None:
         while money > 0 and first[account] < end[account]:
             lot = first[account] if method == FIFO else end[account] - 1
-            part, row = min(money, lot_size[lot]), lot_row[lot]
-            if row != UNTRACED:
+            size = lots[lot, 0]
+            if money < size:
                 for hop in range(hops):
-                    taken[hop] += carried[row, hop] * (part / amount[row])
-            money -= part
-            lot_size[lot] -= part
-            if lot_size[lot] == 0 and method == FIFO:
+                    part = lots[lot, 1 + hop] / size * money
+                    taken[hop] += part
+                    lots[lot, 1 + hop] -= part
+                lots[lot, 0] -= money
+                return
+            for hop in range(hops):
+                taken[hop] += lots[lot, 1 + hop]
+            money -= size
+            if method == FIFO:
                 first[account] += 1
-            elif lot_size[lot] == 0:
+            else:
                 end[account] -= 1
 
     def take_share(account: int, money: float) -> None:
@@ -123,28 +134,43 @@ def run(
 
     def bring_to(account: int, level: float) -> None:
         if level > held[account]:
-            put(account, level - held[account], UNTRACED)
+            put(account, level - held[account], False)
         elif level < held[account]:
             lost[account] += take(account, held[account] - level)
         held[account] = level
 
-    for row in range(len(amount)):
-        payer, payee, money = source[row], target[row], amount[row]
-        bring_to(payer, max(left[row] + money, 0.0))
-        if left[row] < 0:
+    def move_a_hop_on() -> None:
+        if hops > 1:
+            taken[hops - 1] += taken[hops - 2]
+            for hop in range(hops - 2, 0, -1):
+                taken[hop] = taken[hop - 1]
+            taken[0] = 0.0
+
+    for row in range(course.start, course.end, course.step):
+        if not course.moves[row]:
+            continue
+        payer, payee, money = course.payer[row], course.payee[row], np.rint(course.amount[row] * course.unit)
+        left, found = course.left[row], course.found[row]
+        bring_to(payee, max(found, 0.0))
+        bring_to(payer, max(left + money, 0.0))
+        if left < 0:
             bring_to(payer, money)
         moved = take(payer, money)
-        if seed[row]:
-            carried[row, 0] = moved = money
+        if course.seed[row]:
+            taken[:] = 0.0
+            taken[0] = moved = money
         elif moved > 0:
-            for hop in range(hops):
-                carried[row, min(hop + 1, hops - 1)] += taken[hop]
-        bring_to(payee, max(found[row], 0.0))
-        put(payee, money, row if moved > 0 and not stops[row] else UNTRACED)
-        if found[row] < 0:
-            bring_to(payee, max(found[row] + money, 0.0))
+            move_a_hop_on()
+        if moved > 0:
+            received[payee] += moved
+            parked[payee] += moved * course.stops[row]
+            first_row[payee], last_row[payee] = min(first_row[payee], row), max(last_row[payee], row)
+            for hop in range(hops - 1):
+                carried[pair[row], hop] += taken[hop]
+        put(payee, money, moved > 0 and not course.stops[row])
+        if found < 0:
+            bring_to(payee, max(found + money, 0.0))
 
-    kept = np.zeros(accounts)
     for account in range(accounts):
         kept[account] = take(account, np.inf)
-    return carried, kept, lost
+    return Tally(received, parked, kept, lost, first_row, last_row)

@@ -1,11 +1,9 @@
 """Where chosen transfers' money went, or where it came from.
 
-The ledger's details may hold `source_balance` and `target_balance` (the statement's balance after
-the transfer, or NaN), and `source_unseen` and `target_unseen` (that end's statement is missing).
+The ledger's details may hold `source_unseen` and `target_unseen`: that end's statement is missing.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -14,6 +12,7 @@ from upline.errors import InputError
 from upline.ledger.arrays import Ledger
 from upline.ledger.money import DECIMALS
 from upline.tracing import pools
+from upline.tracing.books import Books, smallest_unit
 
 METHODS = {"fifo": pools.FIFO, "lifo": pools.LIFO, "pro-rata": pools.PRO_RATA, "libr": pools.LOWEST_BALANCE}
 OTHERS = "(other accounts)"
@@ -23,41 +22,25 @@ OTHERS = "(other accounts)"
 class Trail:
     """One currency's traced money. In a backward trail, time and every transfer are reversed."""
 
-    ledger: Ledger
+    books: Books
     backward: bool
     starts: np.ndarray  # bool, by account
-    carried: np.ndarray  # transfers by hops
-    stops: np.ndarray  # bool, by transfer
-    kept: np.ndarray  # by account
-    lost: np.ndarray
-    unit: float  # those amounts are in the smallest unit, of which this many make one
-
-    @property
-    def currency(self) -> str:
-        return self.ledger.currencies[self.ledger.currency[0]]
-
-    @cached_property
-    def _rows(self) -> np.ndarray:
-        return np.flatnonzero(self._traced > 0)
-
-    @cached_property
-    def _traced(self) -> np.ndarray:
-        return self.carried[:, 0] if self.carried.shape[1] == 1 else self.carried.sum(axis=1)
+    tally: pools.Tally
+    carried: np.ndarray  # pairs of accounts by hops
 
     def accounts(self) -> pl.DataFrame:
         """A row for each account reached. `unseen` is the part of `holds` that we can't see it holding."""
-        accounts, stopped = self.ledger.accounts, self._rows[self.stops[self._rows]]
-        parked = self._sum_by_payee(stopped)
-        blind = np.where(self.starts | (accounts.kinds == "cash").to_numpy(), 0, parked)
-        money = {"received": self._sum_by_payee(self._rows), "holds": self.kept + self.lost + parked}
+        ledger, tally, unit = self.books.ledger, self.tally, self.books.unit
+        blind = np.where(self.starts | (ledger.accounts.kinds == "cash").to_numpy(), 0, tally.parked)
         table = pl.DataFrame(
             {
-                "account": accounts.ids,
-                **{name: _in_main_unit(amounts, self.unit) for name, amounts in money.items()},
-                "currency": self.currency,
-                "ends": self._endings(parked),
-                "unseen": _in_main_unit(blind + self.lost, self.unit),
-                **_period(self.ledger, self._rows),
+                "account": ledger.accounts.ids,
+                "received": _in_main_unit(tally.received, unit),
+                "holds": _in_main_unit(tally.kept + tally.lost + tally.parked, unit),
+                "currency": self.books.currency,
+                "ends": self._endings(),
+                "unseen": _in_main_unit(blind if self.backward else blind + tally.lost, unit),
+                **_period(ledger, tally.first_row, tally.last_row),
             }
         )
         table = table.filter(pl.col("received") > 0).with_columns(
@@ -67,131 +50,106 @@ class Trail:
 
     def flows(self, widest: int) -> pl.DataFrame:
         """Traced money by hop, payer and payee. Beyond the `widest` of a hop, payees are pooled."""
-        ids, hops, named = self.ledger.accounts.ids, [], self.starts
-        names = pl.concat([ids, pl.Series([OTHERS])])
-        for hop in range(self.carried.shape[1] - 1):
-            rows = np.flatnonzero(self.carried[:, hop] > 0)
-            payer, payee, money = self.ledger.source[rows], self.ledger.target[rows], self.carried[rows, hop]
-            payer = np.where(named[payer], payer, len(ids))
-            named = np.zeros(len(ids), bool)
-            named[np.argsort(-np.bincount(payee, money, len(ids)), kind="stable")[:widest]] = True
-            ends = [payer, np.where(named[payee], payee, len(ids))][:: -1 if self.backward else 1]
-            pairs = pl.DataFrame({"source": ends[0], "target": ends[1], "amount": money})
+        ledger, hops, named = self.books.ledger, [], self.starts
+        size, order = len(ledger.accounts), -1 if self.backward else 1
+        names = pl.concat([ledger.accounts.ids, pl.Series([OTHERS])])
+        payer, payee = self.books.pairs[1:][::order]
+        for hop, money in enumerate(self.carried.T, 1):
+            payers, named = np.where(named[payer], payer, size), np.zeros(size, bool)
+            named[np.argsort(-np.bincount(payee, money, size), kind="stable")[:widest]] = True
+            source, target = [payers, np.where(named[payee], payee, size)][::order]
+            pairs = pl.DataFrame({"source": source, "target": target, "amount": money})
             pairs = pairs.group_by("source", "target").sum()
             pairs = pairs.with_columns(names.gather(pairs[end]).alias(end) for end in ("source", "target"))
-            hops.append(pairs.select(pl.lit(hop + 1).alias("hop"), pl.all(), currency=pl.lit(self.currency)))
+            hops.append(
+                pairs.select(pl.lit(hop).alias("hop"), pl.all(), currency=pl.lit(self.books.currency))
+            )
         flows = pl.concat(hops)
-        flows = flows.with_columns(amount=_in_main_unit(flows["amount"].to_numpy(), self.unit)).filter(
-            pl.col("amount") > 0
+        flows = flows.with_columns(amount=_in_main_unit(flows["amount"].to_numpy(), self.books.unit))
+        return flows.filter(pl.col("amount") > 0).sort(
+            "hop", "amount", "source", "target", descending=[False, True, False, False]
         )
-        return flows.sort("hop", "amount", "source", "target", descending=[False, True, False, False])
 
-    def _sum_by_payee(self, rows: np.ndarray) -> np.ndarray:
-        return np.bincount(self.ledger.target[rows], self._traced[rows], len(self.starts)).astype(float)
-
-    def _endings(self, parked: np.ndarray) -> np.ndarray:
+    def _endings(self) -> np.ndarray:
         """What became of most of the money that each account is left with."""
-        kinds = self.ledger.accounts.kinds.to_numpy().astype(str)
+        kinds = self.books.ledger.accounts.kinds.to_numpy().astype(str)
+        kept, lost = self.tally.kept, self.tally.lost
         endings = {
             "came back": self.starts,
             "cash": kinds == "cash",
             "intermediary": kinds == "intermediary",
-            "no statement": parked > np.maximum(self.kept, self.lost),
+            # Backward, money that no transfer brought is the account's own, however it got there.
+            "no statement": self.tally.parked > (kept + lost if self.backward else np.maximum(kept, lost)),
             "own funds": np.full(len(kinds), self.backward),
-            "gap in statement": self.lost > self.kept,
+            "gap in statement": lost > kept,
         }
         return np.select(list(endings.values()), list(endings), "still held")
+
+
+def methods(backward: bool) -> list[str]:
+    return [method for method in METHODS if method != "libr" or not backward]
 
 
 def check_method(method: str, backward: bool) -> None:
     if method not in METHODS:
         raise InputError(f"There is no tracing method called {method!r}. Use {', '.join(METHODS)} or all.")
-    if backward and method == "libr":
+    if method not in methods(backward):
         raise InputError("The lowest intermediate balance only runs forward. Use fifo, lifo or pro-rata.")
 
 
 def follow(
-    ledger: Ledger, chosen: np.ndarray, method: str = "pro-rata", backward: bool = False, hops: int = 0
-) -> list[Trail]:
-    """A trail for each currency of the `chosen` transfers (a mask). `flows` can show the first `hops`."""
+    books: Books, chosen: np.ndarray, method: str = "pro-rata", backward: bool = False, hops: int = 0
+) -> Trail:
+    """The trail of the `chosen` transfers (a mask). Its `flows` can show the first `hops`."""
     check_method(method, backward)
-    moves = (ledger.source != ledger.target) & (ledger.amount > 0)
-    trails = []
-    for currency in np.unique(ledger.currency[chosen & moves]):
-        rows = moves & (ledger.currency == currency)
-        part = ledger if rows.all() else ledger.take(rows)
-        trails.append(_follow_currency(part, chosen[rows], METHODS[method], backward, hops))
-    return trails
+    course, size = _course(books, chosen & books.moves, backward), len(books.ledger.accounts)
+    pair, payers = books.pairs[:2] if hops else np.empty((2, 0), np.int32)
+    carried = np.zeros((len(payers), hops))
+    tally = pools.run(course, size, METHODS[method], pair, carried)
+    return Trail(books, backward, _among(course.payer[course.seed], size), tally, carried)
 
 
-def _follow_currency(ledger: Ledger, seed: np.ndarray, method: int, backward: bool, hops: int) -> Trail:
+def _course(books: Books, seed: np.ndarray, backward: bool) -> pools.Course:
     """Backward is forward on the reversed ledger. With the same holdings, it pairs the same transfers."""
-    unit, size = _smallest_unit(ledger.amount), len(ledger.accounts)
-    amount = np.rint(ledger.amount * unit)
-    payers, payees = (
-        np.rint(_detail(ledger, f"{end}_balance", np.nan) * unit) for end in ("source", "target")
+    ledger, seeds, step = books.ledger, np.flatnonzero(seed), -1 if backward else 1
+    start, end = (seeds[-1], -1) if backward else (seeds[0], len(ledger))
+    payer, payee = (ledger.source, ledger.target)[::step]
+    left, found = (books.left, books.found)[::step]
+    closed = _among(payer[seeds], len(ledger.accounts)) | ~ledger.accounts.can_be_suspect
+    stops = closed[payee] | ledger.details.get("source_unseen" if backward else "target_unseen", False)
+    return pools.Course(
+        int(start), end, step, payer, payee, ledger.amount, books.unit, left, found, books.moves, seed, stops
     )
-    left, found = pools.levels(ledger.source, ledger.target, amount, payers, payees, size)
-    unseen = _detail(ledger, "source_unseen" if backward else "target_unseen", False)
-    if backward:
-        amount, left, found, seed, unseen = (
-            _reversed(column) for column in (amount, found, left, seed, unseen)
-        )
-        ledger = _mirrored(ledger)
-    starts = np.zeros(size, bool)
-    starts[ledger.source[seed]] = True
-    stops = unseen | (starts | ~ledger.accounts.can_be_suspect)[ledger.target]
-    moves = ledger.source, ledger.target, amount, left, found
-    carried, kept, lost = pools.run(*moves, size, seed, stops, method, hops + 1)
-    if backward:
-        kept, lost = kept + lost, np.zeros(size)
-    return Trail(ledger, backward, starts, carried, stops, kept, lost, unit)
+
+
+def _among(accounts: np.ndarray, size: int) -> np.ndarray:
+    return np.bincount(accounts, minlength=size) > 0
 
 
 def paid_to(ledger: Ledger, chosen: np.ndarray) -> pl.DataFrame:
     """What each account got from the chosen transfers: account, amount, currency, first_at and last_at."""
-    tables = []
+    tables, size = [], len(ledger.accounts)
     for code, currency in enumerate(ledger.currencies):
-        rows = np.flatnonzero(chosen & (ledger.currency == code))
-        unit = _smallest_unit(ledger.amount[rows])
-        sums = np.bincount(ledger.target[rows], np.rint(ledger.amount[rows] * unit), len(ledger.accounts))
+        own = chosen & (ledger.currency == code)
+        rows, unit = np.flatnonzero(own), smallest_unit(ledger.amount, own)
+        payee, first, last = ledger.target[rows], np.full(size, len(ledger) - 1), np.zeros(size, np.int64)
+        np.minimum.at(first, payee, rows)
+        np.maximum.at(last, payee, rows)
+        sums = np.bincount(payee, np.rint(ledger.amount[rows] * unit), size)
         table = pl.DataFrame({"account": ledger.accounts.ids, "amount": sums / unit, "currency": currency})
-        tables.append(table.with_columns(**_period(ledger, rows)).filter(pl.col("amount") > 0))
+        tables.append(table.with_columns(**_period(ledger, first, last)).filter(pl.col("amount") > 0))
     return pl.concat(tables)
 
 
-def _period(ledger: Ledger, rows: np.ndarray) -> dict[str, pl.Series]:
-    """Each account's first and last receipt among these transfers."""
-    payee, time, period = ledger.target[rows], ledger.time[rows], {}
-    for name, extreme, start in (
-        ("first_at", np.minimum, time.max(initial=0)),
-        ("last_at", np.maximum, time.min(initial=0)),
-    ):
-        moments = np.full(len(ledger.accounts), start)
-        extreme.at(moments, payee, time)
-        period[name] = pl.Series(moments).cast(pl.Datetime("us", "UTC")).dt.convert_time_zone(ledger.timezone)
-    return period
+def _period(ledger: Ledger, first_row: np.ndarray, last_row: np.ndarray) -> dict[str, pl.Series]:
+    return {
+        name: pl.Series(ledger.time[rows])
+        .cast(pl.Datetime("us", "UTC"))
+        .dt.convert_time_zone(ledger.timezone)
+        for name, rows in (("first_at", first_row), ("last_at", last_row))
+    }
 
 
 def _in_main_unit(amount: np.ndarray, unit: float) -> np.ndarray:
     """To the nearest billionth. Python's rounding is exact where numpy's would spoil large sums."""
     return np.array([round(value, DECIMALS) for value in (amount / unit).tolist()], float)
-
-
-def _smallest_unit(amount: np.ndarray) -> float:
-    """Cents if every amount is whole in them, and otherwise the finest unit that the ledger keeps."""
-    return 100.0 if np.array_equal(np.rint(amount * 100) / 100, amount) else 10.0**DECIMALS
-
-
-def _detail(ledger: Ledger, name: str, missing: float) -> np.ndarray:
-    return ledger.details[name] if name in ledger.details else np.full(len(ledger), missing)
-
-
-def _reversed(column: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(column[::-1])
-
-
-def _mirrored(ledger: Ledger) -> Ledger:
-    columns = ledger.target, ledger.source, ledger.time, ledger.amount, ledger.currency
-    source, target, time, amount, currency = map(_reversed, columns)
-    return Ledger(ledger.accounts, source, target, time, amount, currency, ledger.currencies, ledger.timezone)

@@ -47,6 +47,10 @@ class Desk:
     def colours(self) -> dict[str | None, str]:
         return role_colours([*(row["role"] for row in self.summary["roles"]), *self.run.get("roles", [])])
 
+    @property
+    def period(self) -> dict[str, Any]:
+        return {end: self.query.get(end) for end in ("since", "until")}
+
     def colour(self, role: str | None) -> str:
         return self.colours.get(role, NO_ROLE)
 

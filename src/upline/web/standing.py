@@ -18,7 +18,7 @@ def of_run() -> None:
 
 
 def of_totals() -> None:
-    if count := desk().summary["rejected"]:
+    if count := desk().summary["rejected_rows"]:
         with notice(
             _("{count:,} [row|rows] couldn't be read, and [is|are] in no total.", count=count), "warning"
         ):

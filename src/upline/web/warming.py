@@ -25,8 +25,8 @@ def _answers(case: Case) -> Iterator[object]:
     summary = case.summary()
     if not summary["transfers"]:
         return
-    yield case.role_flows()
     yield case.timeline()
+    yield case.role_flows()
     yield case.turnover()
     yield case.ring_chart()
     for account in case.suspects(limit=1)["account"]:
@@ -36,4 +36,4 @@ def _answers(case: Case) -> Iterator[object]:
         for query in "counterparties", "transfers", "upline", "downline":
             yield case.query(query, {"account": account})
         yield case.explain(account)
-        yield case.trace_flows(account)
+        yield case.trace_in_full(account)

@@ -37,6 +37,15 @@ def profiles(graph: Graph, ids: list[str]) -> list[Row]:
     )
 
 
+def roles_by_account(graph: Graph) -> dict[str, str]:
+    return dict(
+        graph.read(
+            f"""MATCH (a:Account) WITH a, {role_of("a")} AS role WHERE role IS NOT NULL
+            RETURN collect([a.id, role]) AS pairs"""
+        )[0]["pairs"]
+    )
+
+
 def changed_roles(graph: Graph) -> list[Row]:
     return graph.read(
         """MATCH (a:Account) WHERE coalesce(a.previous_role, '') <> coalesce(a.predicted_role, '')
@@ -58,5 +67,5 @@ def summary(graph: Graph) -> Row:
         ORDER BY transfers DESC, currency"""
     )
     totals = [total | {"amount": to_decimal(total["amount"])} for total in totals]
-    files = graph.read("MATCH (f:File) RETURN count(f) AS files, sum(f.rejected) AS rejected")[0]
+    files = graph.read("MATCH (f:File) RETURN count(f) AS files")[0]
     return counts(graph) | files | {"roles": roles, "totals": totals, "run": runs.current_run(graph)}

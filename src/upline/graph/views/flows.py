@@ -22,10 +22,13 @@ class Period:
     since: datetime | None = None
     until: datetime | None = None
 
+    def __bool__(self) -> bool:
+        return bool(self.since or self.until)
+
     @property
     def edge(self) -> str:
         """Cypher for an edge `e` within it. With no limits, the sums that are kept per pair will do."""
-        if not (self.since or self.until):
+        if not self:
             return "e:PAID"
         return """e:TRANSFER WHERE ($since IS NULL OR e.timestamp >= $since)
         AND ($until IS NULL OR e.timestamp < $until)"""

@@ -1,7 +1,7 @@
 """A readable part of the network: some accounts by name, and the others as one group for each role."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import MAX_PREC, Decimal, localcontext
 
@@ -72,15 +72,20 @@ def neighbourhood(
     return Scene(currency, links, _profiles(graph, named), sizes)
 
 
-def ring(graph: Graph, roles: dict[str, int], currency: str, each: int) -> Scene:
-    """Of these roles, each with its number of accounts, the busiest accounts and then the rest."""
+def ring(
+    graph: Graph, roles: dict[str, int], currency: str, each: int, sums: Callable[[list[str]], list[Row]]
+) -> Scene:
+    """Of these roles, each with its number of accounts, the busiest accounts and then the rest.
+
+    `sums` gives the money between roles, with the accounts that it is given kept apart.
+    """
     # A group of one would hide a name and save no room.
     found = flows.busiest_by_role(graph, currency, each + 1)
     busiest = {role: found.get(role, [])[: each + (size == each + 1)] for role, size in roles.items()}
     named = [account for ids in busiest.values() for account in ids]
     links = _summed(
         (Party(row["source"], row["source_role"]), Party(row["target"], row["target_role"]), row)
-        for row in flows.between_roles(graph, named)
+        for row in sums(named)
         if row["currency"] == currency and row["source_role"] in roles and row["target_role"] in roles
     )
     rest = {Party(role=role): size - len(busiest[role]) for role, size in roles.items()}

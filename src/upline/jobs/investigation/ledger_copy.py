@@ -1,9 +1,10 @@
-"""The ordered transfers with their balances, kept beside the case so that the next trace needn't read them.
+"""The ordered transfers with their balances, kept in the case so that traces and charts needn't read them.
 
 The copy is only ever a function of one revision of the graph, and can be deleted at any time.
 """
 
 import shutil
+import threading
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,18 +17,20 @@ from upline.graph.database import Graph
 from upline.graph.investigation import statement_days
 from upline.graph.ledger_reads import Columns, StoredAccounts, read_accounts, read_ledger
 from upline.graph.state import State
+from upline.graph.views.exact_amounts import LARGE_AMOUNTS
 from upline.jobs.workspace import Workspace
 from upline.ledger.arrays import Ledger
 from upline.reports.saving import saved_as
 from upline.tracing.sight import unseen_ends
 
-SHAPE = 2  # raise it when the columns or their meaning change
+SHAPE = 3  # raise it when the columns or their meaning change
 COLUMNS = "source", "target", "time", "amount", "currency"
 _FROM_STATEMENTS: Columns = {
     "source_balance": ("coalesce(t.source_balance, NaN)", np.float64),
     "target_balance": ("coalesce(t.target_balance, NaN)", np.float64),
     "one_row": ("t.other_rows IS NULL", np.bool_),
 }
+_READING = threading.Lock()  # a second page waits for the first one's read, and doesn't repeat it
 
 
 def full_ledger(workspace: Workspace, graph: Graph, seen: State) -> Ledger:
@@ -39,19 +42,19 @@ def full_ledger(workspace: Workspace, graph: Graph, seen: State) -> Ledger:
     path = (
         workspace.folder.path / "cache/ledger" / f"{SHAPE}-{seen.case_id}-{seen.revision}-{seen.loads_begun}"
     )
-    with suppress(OSError, ValueError, EOFError, KeyError):
-        return _opened(path, accounts, seen)
-    ledger = _read(graph, accounts, seen)
-    if state.current(graph) == seen:
-        with suppress(OSError):  # a full disk only costs the next trace some seconds
-            _keep(ledger, path)
-    return ledger
+    with _READING:
+        with suppress(OSError, ValueError, EOFError, KeyError):
+            return _opened(path, accounts, seen)
+        ledger = _read(graph, accounts, seen)
+        if state.current(graph) == seen:
+            with suppress(OSError):  # a full disk only costs the next trace some seconds
+                _keep(ledger, path)
+        return ledger
 
 
 def _read(graph: Graph, accounts: StoredAccounts, seen: State) -> Ledger:
-    ledger = read_ledger(
-        graph, accounts, seen.settings, _FROM_STATEMENTS if accounts.has_statement.any() else None
-    )
+    wanted = {**LARGE_AMOUNTS, **(_FROM_STATEMENTS if accounts.has_statement.any() else {})}
+    ledger = read_ledger(graph, accounts, seen.settings, wanted)
     return replace(ledger, details={**ledger.details, **unseen_ends(ledger, statement_days(graph))})
 
 

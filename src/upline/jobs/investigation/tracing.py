@@ -1,5 +1,6 @@
 """Traces money through the case, and says whose statements would take the trail further."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,8 @@ from upline.jobs.investigation.choosing import Choice, in_period
 from upline.jobs.investigation.ledger_copy import full_ledger
 from upline.jobs.workspace import Workspace
 from upline.ledger.arrays import Ledger
-from upline.tracing.trail import METHODS, Trail, check_method, follow, paid_to
+from upline.tracing.books import books_of
+from upline.tracing.trail import Trail, check_method, follow, methods, paid_to
 
 MOST_HOPS = 8
 _DESCRIBED = dict.fromkeys(["account", "name", "bank", "kind", "role"], pl.String) | {
@@ -37,33 +39,58 @@ class Tracer:
 
     def trace(self, choice: Choice, method: str) -> pl.DataFrame:
         if method == "all":
-            return self._side_by_side(choice)
-        check_method(method, choice.backward)
-        table = _reached(follow(*self._start(choice), method, choice.backward))
+            return self._side_by_side(self._follow(choice, dict.fromkeys(methods(choice.backward), 0)))
+        table = _reached(self._follow(choice, {method: 0})[method])
         table = table.join(
             self._described(table).select("account", "name", "role"), on="account", maintain_order="left"
         )
         return table.rename({"received": "paid", "holds": "supplied"} if choice.backward else {})
 
     def flows(self, choice: Choice, method: str, hops: int, widest: int) -> pl.DataFrame:
-        check_method(method, choice.backward)
-        if not 1 <= hops <= MOST_HOPS or widest < 1:
-            raise InputError(f"Flows show 1 to {MOST_HOPS} hops, and at least one account at each.")
-        return pl.concat(
-            trail.flows(widest) for trail in follow(*self._start(choice), method, choice.backward, hops)
-        )
+        _check_shape(hops, widest)
+        return _flows(self._follow(choice, {method: hops})[method], widest)
 
     def requests(self, choice: Choice, method: str, role: str | None) -> pl.DataFrame:
         """Ranked by the traced money that we lose sight of or, with nothing to trace, by suspects' money."""
         if choice.accounts or choice.transfers:
+            return self._requests_after(self._follow(choice, {method: 0})[method])
+        ledger = full_ledger(self.workspace, self.graph, self.seen)
+        found = paid_to(ledger, self._suspect_money(ledger, choice, role))
+        return self._requests(found.with_columns(ends=pl.lit("")), ledger)
+
+    def in_full(self, choice: Choice, method: str, hops: int, widest: int) -> list[pl.DataFrame]:
+        """The flows, all methods side by side, and the requests, from one walk for each method."""
+        _check_shape(hops, widest)
+        trails = self._follow(choice, dict.fromkeys(methods(choice.backward), 0) | {method: hops})
+        return [
+            _flows(trails[method], widest),
+            self._side_by_side(trails),
+            self._requests_after(trails[method]),
+        ]
+
+    def _follow(self, choice: Choice, hops_by_method: dict[str, int]) -> dict[str, list[Trail]]:
+        """For each method, a trail in each currency."""
+        for method in hops_by_method:
             check_method(method, choice.backward)
-            ledger, chosen = self._start(choice)
-            found = _reached(follow(ledger, chosen, method, choice.backward))
-            found = found.select("account", "currency", "first_at", "last_at", "ends", amount="unseen")
-        else:
-            ledger = full_ledger(self.workspace, self.graph, self.seen)
-            found = paid_to(ledger, self._suspect_money(ledger, choice, role)).with_columns(ends=pl.lit(""))
-        found = found.filter(pl.col("amount") > 0).join(self._described(found), on="account")
+        ledger, chosen = self._start(choice)
+        currencies = books_of(ledger, chosen)
+        with ThreadPoolExecutor() as threads:
+            walks = {
+                method: [
+                    threads.submit(follow, books, chosen, method, choice.backward, hops)
+                    for books in currencies
+                ]
+                for method, hops in hops_by_method.items()
+            }
+        return {method: [walk.result() for walk in own] for method, own in walks.items()}
+
+    def _requests_after(self, trails: list[Trail]) -> pl.DataFrame:
+        found = _reached(trails).select("account", "currency", "first_at", "last_at", "ends", amount="unseen")
+        return self._requests(found, trails[0].books.ledger)
+
+    def _requests(self, found: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
+        found = found.filter(pl.col("amount") > 0)
+        found = found.join(self._described(found), on="account")
         worth = pl.col("amount") * pl.col("currency").replace_strict(ledger.scales, return_dtype=pl.Float64)
         found = found.filter(pl.col("kind") != "cash").sort(worth, "account", descending=[True, False])
         return found.select(
@@ -90,19 +117,15 @@ class Tracer:
         paid = ledger.accounts.ids.is_in(payers).to_numpy()[ledger.source] & (ledger.source != ledger.target)
         return paid & unseen & in_period(ledger, choice.since, choice.until)
 
-    def _side_by_side(self, choice: Choice) -> pl.DataFrame:
-        start = self._start(choice)
-        methods = [method for method in METHODS if method != "libr" or not choice.backward]
-        held = pl.concat(
-            _reached(follow(*start, m, choice.backward)).with_columns(method=pl.lit(m)) for m in methods
-        )
+    def _side_by_side(self, trails: dict[str, list[Trail]]) -> pl.DataFrame:
+        held = pl.concat(_reached(own).with_columns(method=pl.lit(method)) for method, own in trails.items())
         table = held.group_by("account", "currency").agg(
-            *(pl.col("holds").filter(pl.col("method") == m).sum().alias(m) for m in methods),
+            *(pl.col("holds").filter(pl.col("method") == method).sum().alias(method) for method in trails),
             ends=pl.col("ends").get(pl.col("holds").arg_max()),
         )
         table = table.join(self._described(table), on="account")
-        table = table.sort("currency", pl.max_horizontal(methods), "account", descending=[False, True, False])
-        return table.select("account", *methods, "currency", "ends", "name", "role")
+        table = table.sort("currency", pl.max_horizontal(*trails), "account", descending=[False, True, False])
+        return table.select("account", *trails, "currency", "ends", "name", "role")
 
     def _start(self, choice: Choice) -> tuple[Ledger, np.ndarray]:
         choice.resolved(self.graph)  # a mistyped account fails before the long read
@@ -116,6 +139,15 @@ class Tracer:
     def _described(self, table: pl.DataFrame) -> pl.DataFrame:
         rows = described(self.graph, table["account"].unique().to_list())
         return pl.DataFrame(rows, _DESCRIBED, orient="row")
+
+
+def _check_shape(hops: int, widest: int) -> None:
+    if not 1 <= hops <= MOST_HOPS or widest < 1:
+        raise InputError(f"Flows show 1 to {MOST_HOPS} hops, and at least one account at each.")
+
+
+def _flows(trails: list[Trail], widest: int) -> pl.DataFrame:
+    return pl.concat(trail.flows(widest) for trail in trails)
 
 
 def _reached(trails: list[Trail]) -> pl.DataFrame:

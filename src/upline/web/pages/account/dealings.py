@@ -106,7 +106,7 @@ def _listed(query: str, given: dict[str, Any], table_of: Any, name: str, hint: s
         with search:
             table.search_box()
 
-    case, given = desk().case, given | {end: desk().query.get(end) for end in ("since", "until")}
+    case, given = desk().case, given | desk().period
     with card(name, hint) as tools:
         with tools:
             period_fields()

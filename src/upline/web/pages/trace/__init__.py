@@ -1,10 +1,10 @@
 """Where an account's money went, or where it came from."""
 
-from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
+from upline.api.investigation import FullTrace
 from upline.reports.wording import filled, records
 from upline.web.desk import _, desk, go
 from upline.web.exports import export_button
@@ -16,50 +16,36 @@ METHODS = "pro-rata", "fifo", "lifo", "libr"
 
 
 def show() -> None:
-    case, query = desk().case, desk().query
     title(_("Trace"), _("Follow money hop by hop, to where it still is or to where the evidence ends."))
     _form()
-    account, method = query.get("account"), query.get("method", METHODS[0])
-    if not account:
-        with card():
-            empty(
-                "alt_route",
-                _("Whose money?"),
-                _(
-                    "Give the account of a victim or a suspect above, or choose "
-                    "Trace on any account or transfer."
-                ),
-            )
-        if desk().run:
-            _requests(
-                case.requests,
-                _("Ranked by the money that suspects paid into accounts that we can't see into."),
-            )
-        return
-    chosen: dict[str, Any] = {"backward": "backward" in query} | {
-        end: query.get(end) for end in ("since", "until")
-    }
-    if transfer := query.get("transfer"):
+    if account := desk().query.get("account"):
+        return _trace(account)
+    advice = _("Give the account of a victim or a suspect above, or choose Trace on any account or transfer.")
+    with card():
+        empty("alt_route", _("Whose money?"), advice)
+    if desk().run:
+        hint = _("Ranked by the money that suspects paid into accounts that we can't see into.")
+        later(desk().case.requests, lambda requests: _requests(requests, hint), 160)
+
+
+def _trace(account: str) -> None:
+    def fetch() -> tuple[FullTrace, pd.DataFrame]:
+        trace = case.trace_in_full(account, method, hops=sankey.HOPS, widest=sankey.WIDEST, **chosen)
+        return trace, case.profiles(list({*trace.flows["source"], *trace.flows["target"]}))
+
+    def draw(trace: FullTrace, profiles: pd.DataFrame) -> None:
+        for _currency, flows in trace.flows.groupby("currency"):
+            sankey.show(flows, {row["account"]: row for row in records(profiles)}, backward)
+        _side_by_side(trace.methods, backward)
+        _requests(trace.requests, _("Ranked by the traced money that we lose sight of."))
+
+    case, query = desk().case, desk().query
+    method, backward, transfer = query.get("method", METHODS[0]), "backward" in query, query.get("transfer")
+    chosen: dict[str, Any] = {"backward": backward, "transfers": transfer, **desk().period}
+    if transfer:
         with notice(_("Only one transfer is traced (file:row {place}).", place=transfer)):
             button(_("Trace all"), desk().here(transfer=None))
-
-    def fetch() -> tuple[pd.DataFrame, pd.DataFrame]:
-        flows = case.trace_flows(
-            account, method, hops=sankey.HOPS, widest=sankey.WIDEST, transfers=transfer, **chosen
-        )
-        return flows, case.profiles(list({*flows["source"], *flows["target"]}))
-
-    def draw(found: tuple[pd.DataFrame, pd.DataFrame]) -> None:
-        for _currency, flows in found[0].groupby("currency"):
-            sankey.show(flows, {row["account"]: row for row in records(found[1])}, chosen["backward"])
-        _side_by_side(lambda: case.trace(account, "all", transfers=transfer, **chosen), chosen["backward"])
-        if not transfer:
-            _requests(
-                lambda: case.requests(account, method, **chosen),
-                _("Ranked by the traced money that we lose sight of."),
-            )
-
-    later(fetch, draw, 420)
+    later(fetch, lambda found: draw(*found), 420)
 
 
 def _form() -> None:
@@ -95,14 +81,14 @@ def _rounded(table: pd.DataFrame, amounts: list[str]) -> pd.DataFrame:
     return rounded[rounded[amounts].gt(0).any(axis="columns")]
 
 
-def _side_by_side(fetch: Callable[[], pd.DataFrame], backward: bool) -> None:
-    def draw(held: pd.DataFrame) -> None:
-        methods = [method for method in METHODS if method in held]
-        table = Table(
-            _rounded(held, methods),
-            filled(held, ["account", "name", "role", *methods, "currency", "ends"]),
-            rows=10,
-        )
+def _side_by_side(held: pd.DataFrame, backward: bool) -> None:
+    methods = [method for method in METHODS if method in held]
+    hint = (
+        _("How much each account supplied.") if backward else _("How much of it each account is left with.")
+    )
+    with card(_("The methods side by side"), hint) as tools:
+        shown = filled(held, ["account", "name", "role", *methods, "currency", "ends"])
+        table = Table(_rounded(held, methods), shown, rows=10)
         text(
             _(
                 "Money in an account mixes, so which part moved on is a convention. "
@@ -110,30 +96,15 @@ def _side_by_side(fetch: Callable[[], pd.DataFrame], backward: bool) -> None:
             ),
             "hint",
         )
-        with tools:
-            table.search_box()
-            export_button("trace", lambda: held)
-
-    with card(
-        _("The methods side by side"),
-        _("How much each account supplied.") if backward else _("How much of it each account is left with."),
-    ) as tools:
-        later(fetch, draw, 300)
+    with tools:
+        table.search_box()
+        export_button("trace", lambda: held)
 
 
-def _requests(fetch: Callable[[], pd.DataFrame], hint: str) -> None:
-    def draw(requests: pd.DataFrame) -> None:
-        shown = filled(
-            requests, ["account", "name", "bank", "amount", "currency", "since", "until", "request"]
-        )
-        Table(
-            _rounded(requests, ["amount"]),
-            shown,
-            rows=10,
-            nothing=_("None: we can see into every account that this money reached."),
-        )
-        with tools:
-            export_button("requests", lambda: requests)
-
+def _requests(requests: pd.DataFrame, hint: str) -> None:
+    shown = filled(requests, ["account", "name", "bank", "amount", "currency", "since", "until", "request"])
+    nothing = _("None: we can see into every account that this money reached.")
     with card(_("Statements to request"), hint) as tools:
-        later(fetch, draw, 160)
+        Table(_rounded(requests, ["amount"]), shown, rows=10, nothing=nothing)
+    with tools:
+        export_button("requests", lambda: requests)
