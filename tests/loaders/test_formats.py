@@ -158,3 +158,11 @@ def test_mt940_counts_a_reversed_credit_as_money_out(read):
     found = read(message.format(1, OWN, 100, paid, 66) + message.format(2, ONE, 0, received, 30))
     assert found.flows == [(OWN, f"{OWN}:unnamed", "4"), (OWN, ONE, "30")]
     assert not any(exhibit.warnings for exhibit in found.context.exhibits.values())
+
+
+def test_a_linked_folder_is_not_passed_over_in_silence(read, tmp_path):
+    for folder in "seized", "elsewhere":
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a.csv").write_text(ROW)
+    (tmp_path / "seized/more").symlink_to(tmp_path / "elsewhere")
+    assert "Name this folder itself" in read(tmp_path / "seized").refusal

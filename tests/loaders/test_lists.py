@@ -181,3 +181,32 @@ def test_a_negative_amount_cancels_and_is_never_made_positive(read):
 
 def test_a_wrong_stated_total_warns(read):
     assert "row 4 states a total of 99" in read(CLEAN + "Total,,99,\n").exhibit.warnings[0]
+
+
+@pytest.mark.parametrize("blank", ["NA", "<NA>", "n.a.", "#REF!", "#####"])
+def test_a_programs_blank_joins_no_strangers(read, blank):
+    found = read(LIST + f"A,{blank},1,2024-01-01\n{blank},Na,1,2024-01-02\n")
+    assert found.flows == [("A", "A:unnamed", "1"), ("Na:unnamed", "Na", "1")]
+
+
+def test_a_card_number_is_the_same_with_hyphens(read):
+    found = read(LIST + "6222-0212-3456-7890,12-34,1,2024-01-01\n")
+    assert found.flows == [("6222021234567890", "12-34", "1")]
+
+
+@pytest.mark.parametrize("status", ["Refused", "Not completed", "Timed out", "处理中"])
+def test_a_payment_that_did_not_go_through_is_excluded(read, status):
+    found = read(
+        f"source,target,amount,timestamp,status\nA,B,1,2024-01-01,{status}\nA,B,2,2024-01-01,Completed\n"
+    )
+    assert found.flows == [("A", "B", "2")]
+
+
+def test_four_digits_of_time_are_hours_and_minutes(read):
+    found = read("source,target,amount,date,time\nA,B,1,2024-01-05,930\nA,B,2,2024-01-05,1430\n")
+    assert found.times == ["2024-01-05 09:30:00", "2024-01-05 14:30:00"]
+
+
+@pytest.mark.parametrize("cents", ["12345", "12.345", '"12,345"'])
+def test_cents_are_whole(read, cents):
+    assert read(f"source,target,timestamp,amount (cents)\nA,B,2024-01-01,{cents}\n").totals == {"": "123.45"}

@@ -89,7 +89,7 @@ class OpenBatch:
         if rows is not None and "note" in rows.columns:
             for file, row in rows.filter(note=OTHER_HEADER).select("file", "row").reverse().rows():
                 self._refusals[file] = (
-                    f"row {row} begins a table with its columns in another order. Split the file there."
+                    f"row {row} begins a table with other columns, or in another order. Split the file there."
                 )
         refusals += self._refused()
         kept = [file for file in range(len(self.tables)) if file not in self._refusals]

@@ -7,7 +7,7 @@ import polars as pl
 
 from upline.loaders.cells.times import TIME
 from upline.loaders.frames import optional, stacked
-from upline.loaders.parties import is_scoped
+from upline.loaders.parties import DETAILS, is_scoped
 from upline.loaders.postings import REJECTED, SKIPPED
 
 
@@ -64,14 +64,13 @@ PARTIES: dict[str, pl.DataType] = {
     "last": TIME,
     "zoned": pl.Boolean(),
 }
-_DETAILS = ("name", "id_number", "bank")
 
 
 def parties_of(rows: pl.DataFrame, files: pl.DataFrame, is_list: bool) -> pl.DataFrame:
     if "verdict" in rows.columns:
         rows = rows.filter(~pl.col("verdict").is_in([REJECTED, SKIPPED]).fill_null(False))
     found = [pl.DataFrame(schema=PARTIES), _counterparties(rows)]
-    details = [name for name in ("card", *_DETAILS) if name in rows.columns]
+    details = [name for name in ("card", *DETAILS) if name in rows.columns]
     if not is_list:
         found.append(_holders(rows, details, files))
     elif details:
@@ -81,7 +80,7 @@ def parties_of(rows: pl.DataFrame, files: pl.DataFrame, is_list: bool) -> pl.Dat
 
 def _counterparties(rows: pl.DataFrame) -> pl.DataFrame:
     said = {
-        detail: f"counterparty_{detail}" for detail in _DETAILS if f"counterparty_{detail}" in rows.columns
+        detail: f"counterparty_{detail}" for detail in DETAILS if f"counterparty_{detail}" in rows.columns
     }
     if not said:
         return pl.DataFrame(schema=PARTIES)
@@ -95,13 +94,11 @@ def _holders(rows: pl.DataFrame, details: list[str], files: pl.DataFrame) -> pl.
         first=time.min(), last=time.max(), zoned=pl.col("zoned").any()
     )
     holders = holders.cast({pl.Categorical: pl.String}).join(
-        files.select("file", pl.col(*_DETAILS, "start", "end").name.prefix("stated_")), on="file"
+        files.select("file", pl.col(*DETAILS, "start", "end").name.prefix("stated_")), on="file"
     )
     # What stands above the header is about one account.
     alone = pl.col("id").n_unique().over("file") == 1
-    said = [
-        pl.coalesce(optional(holders, d, pl.String), pl.when(alone).then(f"stated_{d}")) for d in _DETAILS
-    ]
+    said = [pl.coalesce(optional(holders, d, pl.String), pl.when(alone).then(f"stated_{d}")) for d in DETAILS]
     return holders.with_columns(
         *said,
         first=pl.min_horizontal("first", "stated_start").min().over("file", "id"),

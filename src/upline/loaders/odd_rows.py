@@ -1,13 +1,16 @@
 """Tells titles, footers and empty rows from transactions that can't be read."""
 
 import re
+from collections.abc import Iterable
+from itertools import chain
 
 import polars as pl
 
 from upline.loaders.cells.amounts import Mark
-from upline.loaders.cells.text import fold, folded, mentions, shown, trimmed
-from upline.loaders.frames import optional, spread
+from upline.loaders.cells.text import fold, folded, is_one_of, mentions, shown, trimmed
+from upline.loaders.frames import on_rows, optional, spread
 from upline.loaders.headers import MONEY, Header
+from upline.loaders.parties import UNNAMED
 
 NOTE, TOTAL, OTHER_HEADER = "not a transaction", "a stated total", "another header"
 _LINE, _AMOUNT, _TIME = pl.col("line"), pl.col("amount"), pl.col("time")
@@ -45,6 +48,36 @@ def judge_odd_rows(cells: pl.DataFrame, header: Header, rows: pl.DataFrame) -> p
     )
 
 
+def note_dated_summaries(rows: pl.DataFrame, header: Header) -> pl.DataFrame:
+    """A total or a balance brought forward may have a date and an amount, but never another party."""
+    labels = (
+        ["own"]
+        if header.is_list
+        else [name for name in ("memo", "counterparty_name") if name in rows.columns]
+    )
+    alone = rows.select(pl.col("other").cat.starts_with(UNNAMED)).to_series()
+    if not labels or not alone.any():
+        return rows
+    label = pl.coalesce(pl.col(labels).cast(pl.String))
+    size = pl.max_horizontal(pl.col(field).abs() for field in MONEY[:3] if field in rows.columns)
+    # Money that moves leaves a balance of its own.
+    unmoved = (pl.col("balance").abs() == size).fill_null(True) if "balance" in rows.columns else True
+    words = header.layout.vocabulary
+    kind = (
+        pl.when(is_one_of(label, words("total")))
+        .then(pl.lit(TOTAL))
+        .when(is_one_of(label, words("summary")))
+        .then(pl.lit(NOTE))
+    )
+    found = on_rows(rows, pl.lit(alone) & unmoved, kind.cast(pl.Categorical).alias("note"))["note"]
+    if not found.count():
+        return rows
+    return rows.with_columns(
+        note=pl.coalesce(optional(rows, "note", pl.Categorical), found),
+        line=pl.coalesce(optional(rows, "line", pl.String), pl.when(found.is_not_null()).then(label)),
+    )
+
+
 def _joined(cells: list[pl.Expr]) -> pl.Expr:
     return pl.concat_str([trimmed(cell.cast(pl.String)) for cell in cells], separator="\t", ignore_nulls=True)
 
@@ -72,14 +105,18 @@ def _kind_of_note(header: Header) -> pl.Expr:
 
 
 def _repeats_header(header: Header) -> tuple[pl.Expr, pl.Expr]:
-    """Whether a row has the header's names in their places, and whether it has them anywhere."""
+    """Whether a row has the header's names in their places, and whether it is a header of any kind."""
     cells = [folded(pl.col(f"c{at}").cast(pl.String)) for at in range(len(header.names))]
     names = {found[0]: fold(header.names[found[0]]) for found in header.columns.values()}
     in_place = pl.all_horizontal(cells[at].eq_missing(name) for at, name in names.items())
-    anywhere = pl.concat_list(cells).list.set_intersection(list(names.values())).list.len() == len(
-        {*names.values()}
-    )
-    return in_place, anywhere
+
+    def count(wanted: Iterable[str]) -> pl.Expr:
+        return pl.concat_list(cells).list.set_intersection([fold(name) for name in wanted]).list.len()
+
+    known = header.layout.columns
+    of_times = count([*known.get("time", ()), *known.get("date", ())])
+    renamed = (of_times > 0) & (count(chain(*known.values())) >= 3)
+    return in_place, renamed | (count(names.values()) == len({*names.values()}))
 
 
 def _is_prose(header: Header) -> pl.Expr:

@@ -4,7 +4,7 @@ A row has an `own` account and an `other` party. A party with no full number is 
 such as ":cash", and later becomes an endpoint of the own account alone, so it can never join strangers.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import polars as pl
@@ -18,7 +18,7 @@ CASH, UNNAMED, MASKED = ":cash", ":unnamed", ":masked"
 # Shorter ones are sub-account numbers, which strangers share.
 SHORTEST_ALIAS = 6
 _NUMBERS = ("source", "target", "account", "card", "counterparty")
-_DETAILS = ("name", "id_number", "bank")
+DETAILS = ("name", "id_number", "bank")
 _CARD_DIGITS = r"(\d{4})\)|\d{8}(\d{4})$|\*(\d{4})$"
 
 
@@ -28,7 +28,7 @@ def is_scoped(party: pl.Expr) -> pl.Expr:
 
 def read_parties(cells: pl.DataFrame, header: Header, rows: pl.DataFrame) -> pl.DataFrame:
     """Add `own`, `other` and what is said of them to `rows`, which has the direction and the memo."""
-    texts = [f"{side}{detail}" for side in ("", "counterparty_", "source_", "target_") for detail in _DETAILS]
+    texts = [f"{side}{detail}" for side in ("", "counterparty_", "source_", "target_") for detail in DETAILS]
     rows = rows.with_columns(
         *(_field(cells, header, field, account_number) for field in _NUMBERS if header.has(field)),
         *(_field(cells, header, field, _tidy_text) for field in texts if header.has(field)),
@@ -64,7 +64,7 @@ def _note_lost_digits(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(fault=pl.coalesce(optional(rows, "fault", pl.Categorical), *lost))
 
 
-def _as_party(numbers: pl.Expr, cash_words: list[str]) -> pl.Expr:
+def as_party(numbers: pl.Expr, cash_words: Iterable[str] = ()) -> pl.Expr:
     return (
         pl.when(is_one_of(numbers, cash_words))
         .then(pl.lit(CASH))
@@ -76,7 +76,7 @@ def _as_party(numbers: pl.Expr, cash_words: list[str]) -> pl.Expr:
 
 def _party(rows: pl.DataFrame, field: str, header: Header) -> pl.Series:
     """The number, or a suffix that holds the party's mask and name."""
-    party = per_value(rows[field], partial(_as_party, cash_words=header.layout.vocabulary("cash")))
+    party = per_value(rows[field], partial(as_party, cash_words=header.layout.vocabulary("cash")))
     named = party.fill_null(UNNAMED).to_frame("party")
     if f"{field}_name" in rows.columns:
         named = named.with_columns(name=rows[f"{field}_name"])
@@ -97,7 +97,7 @@ def _of_list(rows: pl.DataFrame, header: Header) -> pl.DataFrame:
     hidden = is_scoped(source) & (~is_scoped(target) | ~source.cat.starts_with(MASKED))
     rows = rows.with_columns(outgoing=~hidden)
     columns = _by_direction(source, target, "own", "other")
-    for detail in _DETAILS:
+    for detail in DETAILS:
         if header.has(f"source_{detail}", f"target_{detail}"):
             payer, payee = (optional(rows, f"{end}_{detail}", pl.Categorical) for end in ("source", "target"))
             columns += _by_direction(payer, payee, detail, f"counterparty_{detail}")
@@ -160,10 +160,11 @@ def _from_one_end(cells: pl.DataFrame, header: Header, rows: pl.DataFrame) -> pl
 
 
 def _is_name_among_numbers(rows: pl.DataFrame, header: Header) -> pl.Expr:
-    """Where the own account has a bank's number, a word in place of the other's is only a name."""
+    """Where the own account has a bank's number, a word or a 0 in place of the other's is only a name."""
     cash = header.layout.vocabulary("cash")
     is_word = per_value(
-        rows["counterparty"], lambda cell: ~cell.str.contains(r"[\d@*]") & ~is_one_of(cell, cash)
+        rows["counterparty"],
+        lambda cell: cell.str.contains(r"^(?:[^\d@*]*|0{1,3})$") & ~is_one_of(cell, cash),
     )
     if not is_word.any():
         return pl.lit(False)
@@ -222,7 +223,7 @@ def _of_statement(rows: pl.DataFrame, header: Header, in_cash: pl.Expr) -> pl.Da
     )
     numbers = [rows[field] for field in ("account", "card") if field in rows.columns]
     full = [per_value(number, _if_full) for number in numbers]
-    plain = [per_value(number, lambda cells: _as_party(cells, [])) for number in numbers]
+    plain = [per_value(number, as_party) for number in numbers]
     rows = rows.with_columns(other=other, own=pl.coalesce(*full, *plain, pl.lit(None, pl.Categorical)))
     card = pl.when(full[-1] != rows["own"]).then(full[-1]) if len(full) == 2 else pl.lit(None, pl.Categorical)
     return rows.with_columns(card=card).drop("account", "counterparty", strict=False)

@@ -1,13 +1,13 @@
 """Typed rows to postings: one for each row of a file, with a verdict on those that move no money."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import polars as pl
 
 from upline.loaders.balances import order_and_check
 from upline.loaders.cells.amounts import MONEY
 from upline.loaders.cells.currencies import currency_code
-from upline.loaders.cells.numbers import account_number, is_masked
+from upline.loaders.cells.numbers import account_number
 from upline.loaders.cells.text import mentions, per_value
 from upline.loaders.cells.times import TIME
 from upline.loaders.conventions import (
@@ -21,7 +21,7 @@ from upline.loaders.directions import settle_directions
 from upline.loaders.frames import on_rows, optional, without_empty
 from upline.loaders.headers import Header
 from upline.loaders.layouts import common
-from upline.loaders.parties import MASKED, is_scoped
+from upline.loaders.parties import MASKED, as_party, is_scoped
 from upline.loaders.rows import NEUTRAL
 
 EXCLUDED, REJECTED, SKIPPED = "excluded", "rejected", "skipped"
@@ -80,22 +80,24 @@ def _of_file(files: pl.DataFrame, values: pl.Expr) -> pl.Expr:
 
 
 def _with_currency(rows: pl.DataFrame, header: Header, files: pl.DataFrame) -> pl.DataFrame:
-    stated = currency_code(
+    files = files.with_columns(
         pl.col("currency").fill_null(pl.lit(header.layout.values.get("currency"), pl.String))
     )
-    written = optional(rows, "currency", pl.Categorical)
-    if files.select(stated.is_null().all()).item():
+    if not files["currency"].count() and "line" not in rows.columns:
         return rows
+    stated = _stated("currency", currency_code, rows, header, files)
+    written = optional(rows, "currency", pl.Categorical)
     # The file knows better which dollar or yuan its signs mean.
     is_sign = written.is_in(list(common()["shared_signs"]))
     chosen = pl.when(~is_sign).then(written)
-    return rows.with_columns(currency=pl.coalesce(chosen, _of_file(files, stated), written))
+    return rows.with_columns(currency=pl.coalesce(chosen, stated, written))
 
 
 def _with_owners(rows: pl.DataFrame, header: Header, files: pl.DataFrame) -> pl.DataFrame:
     own = pl.col("own")
     if not header.is_list and rows["own"].has_nulls():
-        rows = rows.with_columns(own=pl.coalesce(own, _stated_owner(rows, header, files)))
+        stated = _stated("account", lambda cells: as_party(account_number(cells)), rows, header, files)
+        rows = rows.with_columns(own=pl.coalesce(own, stated))
         only = pl.when(own.drop_nulls().n_unique() == 1).then(own.drop_nulls().first())
         rows = rows.with_columns(own=pl.coalesce(own, only.over("file")))
         rows = with_fault(rows, own.is_null() & own.is_not_null().any().over("file"), "no own account")
@@ -119,18 +121,20 @@ def _with_owners(rows: pl.DataFrame, header: Header, files: pl.DataFrame) -> pl.
     )
 
 
-def _stated_owner(rows: pl.DataFrame, header: Header, files: pl.DataFrame) -> pl.Expr:
-    """The account named above the header, or above a later section of the file."""
-
-    def party(cells: pl.Expr) -> pl.Expr:
-        number = account_number(cells)
-        return pl.when(is_masked(number)).then(f"{MASKED}:" + number).otherwise(number)
-
-    stated = _of_file(files, party(pl.col("account")))
+def _stated(
+    fact: str, read: Callable[[pl.Expr], pl.Expr], rows: pl.DataFrame, header: Header, files: pl.DataFrame
+) -> pl.Expr:
+    """What is said above the header, or above a later section of the file."""
+    of_file = _of_file(files, read(pl.col(fact)))
     if "line" not in rows.columns:
-        return stated
-    section = party(pl.col("line").str.extract(stated_patterns(header)["account"])).cast(pl.Categorical)
-    return pl.coalesce(section.forward_fill().over("file"), stated)
+        return of_file
+    said = read(pl.col("line").str.extract(stated_patterns(header)[fact])).cast(pl.Categorical)
+    of_section = on_rows(rows.select("line"), pl.col("line").is_not_null(), said.alias(fact))[fact]
+    if not of_section.count():
+        return of_file
+    return pl.coalesce(
+        rows.select(of_section, "file").select(pl.col(fact).forward_fill().over("file"))[fact], of_file
+    )
 
 
 def stated_patterns(header: Header) -> Mapping[str, str]:

@@ -5,7 +5,7 @@ This works on pieces of a large file, or on many small files at once, and leaves
 
 import polars as pl
 
-from upline.loaders.cells.amounts import read_amounts, scaled
+from upline.loaders.cells.amounts import as_counts, read_amounts, scaled
 from upline.loaders.cells.currencies import currency_code, known_currency
 from upline.loaders.cells.text import (
     is_one_of,
@@ -19,7 +19,7 @@ from upline.loaders.cells.times import is_unread, read_times
 from upline.loaders.frames import without_empty
 from upline.loaders.headers import MONEY, Header
 from upline.loaders.layouts import common
-from upline.loaders.odd_rows import judge_odd_rows
+from upline.loaders.odd_rows import judge_odd_rows, note_dated_summaries
 from upline.loaders.parties import read_parties
 
 IN, OUT, NEUTRAL, UNKNOWN = 1, -1, 0, 2
@@ -32,7 +32,7 @@ def read_rows(cells: pl.DataFrame, header: Header) -> pl.DataFrame:
     rows = rows.with_columns(*_keywords(cells, header), *cells.select(_texts(header)))
     unclear = rows["flag"].eq_missing(UNKNOWN) if "flag" in rows.columns else False
     rows = judge_odd_rows(cells.with_columns(no_time=is_unread(times), unclear=unclear), header, rows)
-    rows = read_parties(cells, header, rows)
+    rows = note_dated_summaries(read_parties(cells, header, rows), header)
     if "empty" in rows.columns:
         rows = rows.filter(~pl.col("empty").fill_null(False)).drop("empty")
     return without_empty(rows, keep=["file", "row", "time", "zoned", "precision", "own", "other", *MONEY])
@@ -49,8 +49,11 @@ def _amounts(cells: pl.DataFrame, header: Header) -> list[pl.DataFrame]:
         currencies.append(pl.lit(per_value(cells.select(header.cell("currency")).to_series(), currency_code)))
     for field in filter(header.has, MONEY):
         read = read_amounts(cells.select(header.cell(field)).to_series())
-        value = scaled(pl.col("value"), common()["scales"].get(header.unit(field), 0))
-        columns.append(read.select(value.alias(field), pl.col("mark").alias(f"{field}_mark")))
+        power = common()["scales"].get(header.unit(field), 0)
+        read = as_counts(read) if power < 0 else read
+        columns.append(
+            read.select(scaled(pl.col("value"), power).alias(field), pl.col("mark").alias(f"{field}_mark"))
+        )
         if field != "balance":
             currencies += [pl.lit(read["currency"])] if "currency" in read.columns else []
             currencies += (

@@ -82,13 +82,18 @@ def _from_pandas(frame: "pd.DataFrame") -> Source:
 
 
 def _from_folder(folder: Path) -> Iterator[Source | Refusal]:
-    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if _is_listed(path))
     cases = tuple(name.removesuffix("case.json") for name in names if name.endswith("/case.json"))
     names = [name for name in names if not _is_litter(name) and not name.startswith(cases)]
     if not names:
         yield Refusal(str(folder), "the folder holds no files.")
     for name in names:
         yield from _from_file(folder / name, name)
+
+
+def _is_listed(path: Path) -> bool:
+    """A linked or closed folder isn't walked. It is listed, so that it is refused and not passed over."""
+    return path.is_file() or path.is_symlink() or not os.access(path, os.R_OK)
 
 
 def _is_litter(name: str) -> bool:
@@ -100,7 +105,8 @@ def _from_file(path: Path, name: str) -> Iterator[Source | Refusal]:
     try:
         yield from unpack(Source(name, path.read_bytes()))
     except OSError as error:
-        yield Refusal(str(path), f"it can't be opened ({error.strerror}). Check the path.")
+        remedy = "Name this folder itself" if path.is_dir() else "Check the path"
+        yield Refusal(str(path), f"it can't be opened ({error.strerror}). {remedy}.")
 
 
 def unpack(source: Source) -> Iterator[Source | Refusal]:

@@ -106,6 +106,16 @@ def settled(value: pl.Expr, mark: pl.Expr, decimal_comma: pl.Expr) -> pl.Expr:
     return pl.when(mark != foreign).then(pl.coalesce(thousandfold, value))
 
 
+def as_counts(amounts: pl.DataFrame) -> pl.DataFrame:
+    """Cents have no thousandths, so `12.345` of them is grouped, whatever the file's decimal mark."""
+    grouped = pl.col("mark").is_in([Mark.POINT_OR_THOUSANDS.value, Mark.COMMA_OR_THOUSANDS.value])
+    thousandfold = (pl.when(grouped).then("value") * 1000).cast(MONEY)
+    return amounts.with_columns(
+        value=pl.coalesce(thousandfold, "value"),
+        mark=pl.when(grouped).then(Mark.NONE.value).otherwise("mark").cast(pl.Int8),
+    )
+
+
 def scaled(value: pl.Expr, power: int) -> pl.Expr:
     if not power:
         return value

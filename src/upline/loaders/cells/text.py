@@ -8,7 +8,9 @@ import numpy as np
 import polars as pl
 
 PADDING = " \t\r\n\0\u00a0\u202f\u3000\u200b\u200e\u200f\ufeff"
-_PLACEHOLDER = r"(?i)^(?:[-/\\_.?*—–]*|n/a|#n/a|null|none|nan|\\n|unknown|无|空|未知|不详)$"
+_PLACEHOLDER = (
+    r"(?i)^(?:[-/\\_.?*—–]*|#?n/a|n\.a\.?|(?-i:NA)|<na>|null|none|nan|\\n|unknown|暂?无|空|未知|不详)$"
+)
 
 
 def trimmed(cells: pl.Expr) -> pl.Expr:

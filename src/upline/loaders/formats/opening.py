@@ -55,12 +55,14 @@ def _sheets(data: bytes, encoding: str | None) -> list[Sheet]:
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> bytes:
-    if not data.isascii() or b"\0" in data[:2]:
-        found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS)["encoding"]
+    name = encoding or chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS)["encoding"]
+    if encoding or name != "utf-8":  # or a large file would be copied twice for nothing
         try:
-            data = data.decode(encoding or found or "utf-8").removeprefix("\ufeff").encode()
+            data = data.decode(str(name)).removeprefix("\ufeff").encode()
         except (UnicodeError, LookupError) as error:
-            raise InputError("it isn't text in a known encoding. Name one with --encoding.") from error
+            raise InputError(
+                "it isn't text in a known encoding. Save it as UTF-8, or load it with --encoding."
+            ) from error
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 

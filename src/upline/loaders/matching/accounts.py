@@ -3,9 +3,7 @@
 import polars as pl
 
 from upline.loaders.matching.context import Context
-from upline.loaders.parties import CASH, MASKED
-
-_DETAILS = ("name", "id_number", "bank")
+from upline.loaders.parties import CASH, DETAILS, MASKED
 
 
 def describe(ids: pl.Series, endpoints: pl.DataFrame, context: Context) -> pl.DataFrame:
@@ -36,7 +34,7 @@ def describe(ids: pl.Series, endpoints: pl.DataFrame, context: Context) -> pl.Da
         "id",
         kind.alias("kind"),
         pl.coalesce("name", suffix.str.extract(r"^:(?:masked:[^:]*|unnamed):(.+)")),
-        *_DETAILS[1:],
+        *DETAILS[1:],
         "aliases",
         pl.col("held").fill_null(False).alias("has_statement"),
         "statement_from",
@@ -51,7 +49,7 @@ def _said(ids: pl.Series, context: Context) -> pl.DataFrame:
     )
     parties = parties.filter(pl.col("id").is_in(ids.implode()))
     said = parties.group_by("id").agg(pl.col("intermediary").any())
-    for detail in _DETAILS:
+    for detail in DETAILS:
         votes = parties.drop_nulls(detail).group_by("id", detail).agg(pl.col("own").any(), pl.len())
         best = votes.sort("own", "len", detail, descending=[True, True, False]).unique("id", keep="first")
         said = said.join(best.select("id", detail), on="id", how="left")

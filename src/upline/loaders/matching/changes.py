@@ -25,6 +25,7 @@ class Side:
     accounts: pl.DataFrame
     tallies: dict[int, Tally]
     doubts: pl.DataFrame
+    lone_reversals: pl.DataFrame
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,8 @@ def change(parts: Sequence[pl.LazyFrame], before: Context, after: Context) -> Ch
 def _side(
     whole: Reconciled, transfers: pl.DataFrame, ids: pl.Series, endpoints: pl.DataFrame, context: Context
 ) -> Side:
-    return Side(transfers, describe(ids, endpoints, context), tallies(whole.rows), whole.doubts)
+    accounts = describe(ids, endpoints, context)
+    return Side(transfers, accounts, tallies(whole.rows), whole.doubts, whole.lone_reversals)
 
 
 def _of_files(postings: pl.DataFrame, context: Context) -> pl.DataFrame:

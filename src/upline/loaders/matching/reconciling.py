@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from upline.loaders.frames import stacked, without_empty
+from upline.loaders.frames import optional, stacked, without_empty
 from upline.loaders.matching.context import Context
 from upline.loaders.matching.joining import VIEWS, join_statements
 from upline.loaders.matching.links import NONE, Links
@@ -50,6 +50,14 @@ class Reconciled:
     # duplicate is counted under, or of the other half of a reversal.
     rows: pl.DataFrame
     doubts: pl.DataFrame
+
+    @property
+    def lone_reversals(self) -> pl.DataFrame:
+        """The `file` and `row` of each reversal whose original isn't among the rows."""
+        if "reversal" not in self.rows.columns:
+            return self.rows.select("file", "row").clear()
+        lone = pl.col("reversal").is_not_null() & optional(self.rows, "verdict", pl.Categorical).is_null()
+        return self.rows.filter(lone, outcome=EXCLUDED, partner=NONE).select("file", "row")
 
     @cached_property
     def endpoints(self) -> pl.DataFrame:
