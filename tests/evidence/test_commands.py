@@ -11,6 +11,7 @@ from upline import Case
 from upline.errors import CaseError, InputError
 from upline.graph import ledger_writes
 from upline.jobs.evidence import applying
+from upline.jobs.evidence.store import Store
 
 PAYER = statement(
     A,
@@ -88,11 +89,27 @@ def test_loading_twice_changes_nothing_and_unloading_undoes(case, upline, tmp_pa
         archive.writestr("c.csv", LIST + f"{C},9,1,2024-03-01\n")
     assert case.load(tmp_path / "more.zip").transfers == 1
     assert case.source_rows(2, 2)["account"].tolist() == [B]
+    assert "several files" in upline("files", case.path, "more.zip", "--row", 2).err
+    assert "cover all files" in upline("files", case.path, 1, "--totals").err
     assert upline("unload", case.path, "more.zip").status == 0
     assert graph_of(case) == before
     assert len(list((case.path / "evidence").iterdir())) == 1
     assert case.load(payee).files["file"].tolist() == [4]
     assert "no file nothing.csv" in upline("unload", case.path, "nothing.csv").err
+
+
+def test_a_reversal_with_no_original_is_pointed_out(case, tmp_path):
+    rows = "A,B,5,2024-01-01\nA,B,-5,2024-01-02\nA,B,-9,2024-01-02\n" + "B,C,1,2024-01-03\n" * 3
+    (warning,) = case.load(*write(tmp_path, LIST + rows)).warnings
+    assert "0.csv, row 4: its minus or memo marks a reversal" in warning
+    assert "Such rows: 1." in warning
+
+
+def test_an_option_that_would_be_ignored_is_refused(case, upline, tmp_path):
+    assert "two values" in upline("load", case.path, tmp_path, "--map", "memo=a", "--map", "memo=b").err
+    for asked in ("pass-through", "--account", A), ("graphml", "--param", f"account={A}"):
+        assert " for " in upline("export", case.path, *asked, "--output", tmp_path / "out.csv").err
+    assert not (tmp_path / "out.csv").exists()
 
 
 def test_a_load_rewrites_only_the_transfers_that_change(case, tmp_path, monkeypatch):
@@ -200,6 +217,19 @@ def test_a_killed_load_is_rolled_back_and_can_be_run_again(case, tmp_path, monke
     assert (graph_of(case), len(case.files())) == (before, earlier)
     case.load(*paths)
     assert case.status()["transfers"] == 3
+
+
+def test_an_unload_is_in_the_log_even_if_killed_right_after_its_commit(case, tmp_path, monkeypatch):
+    case.load(*write(tmp_path, PAYEE))
+
+    def killed(*arguments, **options):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Store, "forget_postings", killed)
+    with pytest.raises(KeyboardInterrupt):
+        case.unload(1)
+    logged = case.log()[["action", "subject", "author"]].to_numpy().tolist()
+    assert logged == [["unload", "0.csv", case.author], ["load", "0.csv", case.author]]
 
 
 def test_another_analysts_folder_matches_against_files_that_it_never_saw(case, tmp_path):

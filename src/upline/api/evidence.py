@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from upline.api.base import CaseBase, StrPath
-from upline.graph import log
 from upline.jobs.create import change_settings
 from upline.jobs.settled import reading
 from upline.settings import CaseSettings
@@ -59,11 +58,8 @@ class Evidence(CaseBase):
         from upline.jobs.evidence.revising import unload
         from upline.jobs.evidence.tables import files_table
 
-        table = files_table(*unload(self._workspace, [f if isinstance(f, int) else str(f) for f in files]))
-        self._workspace.graph.at_once(
-            lambda tx: log.record_unloading(tx, self.author, table.to_dict("records"))
-        )
-        return table
+        names = [file if isinstance(file, int) else str(file) for file in files]
+        return files_table(*unload(self._workspace, names, self.author))
 
     def files(self) -> "pd.DataFrame":
         """A row for each file, where `read` = `used` + `duplicate` + `excluded` + `rejected`."""
@@ -99,7 +95,7 @@ class Evidence(CaseBase):
         from upline.jobs.evidence.rows import cells_of
         from upline.jobs.evidence.store import Store
 
-        held = self._from_holdings(lambda _, held: held.named(file))[0]
+        held = self._from_holdings(lambda _, held: held.only(file))
         return cells_of(
             Store(self._workspace), held, rows if isinstance(rows, Sequence) else [int(rows)]
         ).to_pandas()

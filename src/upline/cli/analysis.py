@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from upline.cli.options import CasePath, Format, FormatOption, ModelName, Seed, open_case
-from upline.cli.output import print_table, printable, say, show, show_record
+from upline.cli.output import print_table, printable, say, show, show_record, tidied
 from upline.cli.queue import Queue, send
 from upline.errors import InputError
 
@@ -80,7 +80,7 @@ def suspects(
     most = limit or (SUSPECTS_ON_SCREEN if format is Format.table else None)
     with open_case(path) as case:
         found = case.suspects(role, limit=most)
-    show(found.dropna(axis="columns", how="all") if format is Format.table else found, format)
+    show(tidied(found, format), format)
     if not limit and len(found) == most:
         say(f"These are the first {most}. Use --limit or --role for more.")
 
@@ -93,7 +93,7 @@ def _show_to_check(found: "pd.DataFrame", format: Format) -> None:
         "looks wrong": "These labels look wrong",
     }
     for reason, rows in found.groupby("reason", sort=False):
-        show(rows.drop(columns="reason").dropna(axis="columns", how="all"), title=titles[reason])
+        show(tidied(rows.drop(columns="reason")), title=titles[reason])
         print()
 
 

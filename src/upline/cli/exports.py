@@ -9,6 +9,7 @@ from upline.cli.options import CasePath, Format, open_case
 from upline.cli.output import say
 from upline.cli.query import Parameters, Timeout, parameters
 from upline.cli.results import BloomAddress, deliver
+from upline.errors import InputError
 from upline.reports.spreadsheets import SHEET_ROWS, check_suffix
 
 commands = typer.Typer()
@@ -30,6 +31,11 @@ def export(
     timeout: Timeout = 60,
 ) -> None:
     """Write the case for Neo4j Bloom, a subgraph as GraphML, or a query's result as a spreadsheet."""
+    # Ignored, either would export more of the case than was asked for.
+    if (account or hops is not None) and what.lower() != "graphml":
+        raise InputError("--account and --hops are for graphml. A query takes --param account=...")
+    if param and what.lower() in ("bloom", "graphml"):
+        raise InputError("--param is for queries. graphml takes --account, and bloom exports the whole case.")
     with open_case(path) as case:
         if what.lower() == "bloom":
             names = ", ".join(file.name for file in case.export_bloom(output))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from upline.cli.options import CasePath, Format, FormatOption, open_case
+from upline.cli.options import CasePath, Format, FormatOption, Reason, open_case
 from upline.cli.output import show
 
 commands = typer.Typer()
@@ -18,7 +18,7 @@ def label(
         Path, typer.Argument(metavar="FILE", help="Columns account and role.", show_default=False)
     ],
     replace: Annotated[bool, typer.Option("--replace", help="Retire all earlier labels.")] = False,
-    reason: Annotated[str | None, typer.Option(help="Why, for the record.")] = None,
+    reason: Reason = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Record the roles that you know. Several rows give an account several roles."""

@@ -14,6 +14,7 @@ from upline.cli import (
     exports,
     investigation,
     labels,
+    loading,
     main_job,
     model,
     papers,
@@ -37,6 +38,7 @@ app = typer.Typer(
 for topic in (
     main_job,
     cases,
+    loading,
     evidence,
     labels,
     analysis,

@@ -26,6 +26,7 @@ Timezone = Annotated[
     str | None, typer.Option(help="The zone of times that name none, such as Asia/Shanghai.")
 ]
 Currency = Annotated[str | None, typer.Option(help="The currency of amounts that name none, such as CNY.")]
+Reason = Annotated[str | None, typer.Option(help="Why, for the record.")]
 ModelName = Annotated[str, typer.Option("--model", help="auto, ec4prr, forest, trhd-cnn, ...")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="One seed gives one result.")]
 
@@ -44,7 +45,11 @@ def create_case(path: Path, **settings: Any) -> "Case":
 
 def pairs(texts: list[str] | None, option: str) -> dict[str, str]:
     """The values of a repeated `--option NAME=VALUE`."""
+    found: dict[str, str] = {}
     for text in texts or []:
-        if "=" not in text:
+        name, sign, value = text.partition("=")
+        if not sign:
             raise InputError(f"{option} takes NAME=VALUE, not {text!r}.")
-    return {name.strip(): value for name, value in (text.split("=", 1) for text in texts or [])}
+        if found.setdefault(name.strip(), value) != value:
+            raise InputError(f"{option} gives {name.strip()} two values. Keep one.")
+    return found

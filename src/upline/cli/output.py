@@ -20,6 +20,11 @@ def show(table: "pd.DataFrame", format: Format = Format.table, title: str | None
     show_rows([str(name) for name in table.columns], plain_rows(table), format, title)
 
 
+def tidied(table: "pd.DataFrame", format: Format = Format.table) -> "pd.DataFrame":
+    """People are spared the empty columns. Programs get them all."""
+    return table.dropna(axis="columns", how="all") if format is Format.table else table
+
+
 def show_record(record: Mapping[str, Any], format: Format = Format.table) -> None:
     """One thing's fields: down the page for people, and as one row for programs."""
     if format is Format.table:

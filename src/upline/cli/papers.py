@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from upline.cli.options import CasePath, Format, FormatOption, Seed, open_case
-from upline.cli.output import say, show, show_record
+from upline.cli.output import say, show, show_record, tidied
 from upline.cli.queue import Queue, send
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def similar(
     """List the accounts that sit most like one account in the flow of money."""
     with open_case(path) as case:
         found = case.similar(account, limit=limit)
-    show(found.dropna(axis="columns", how="all") if format is Format.table else found, format)
+    show(tidied(found, format), format)
 
 
 @commands.command()

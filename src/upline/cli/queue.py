@@ -9,7 +9,7 @@ import typer
 
 from upline import settings
 from upline.cli.options import CasePath, Format, FormatOption, open_case, pairs
-from upline.cli.output import say, show, show_record
+from upline.cli.output import say, show, show_record, tidied
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -94,7 +94,7 @@ def _show_jobs(case: "Case", format: Format) -> None:
     found = case.jobs()
     if format is not Format.table:
         return show(found, format)
-    show(_briefly(found.head(JOBS_ON_SCREEN)))
+    show(tidied(_briefly(found.head(JOBS_ON_SCREEN))))
     if len(found) > JOBS_ON_SCREEN:
         say(f"These are the newest {JOBS_ON_SCREEN} of {len(found):,}. Use --format csv for all.")
     if (found["state"] == "queued").any() and case.workers().empty:
@@ -106,7 +106,7 @@ def _briefly(found: "pd.DataFrame") -> "pd.DataFrame":
     return shown.assign(
         progress=found["progress"].map("{:.0%}".format, na_action="ignore"),
         submitted=found["submitted"].map(lambda at: f"{at.to_pydatetime().astimezone():%Y-%m-%d %H:%M:%S}"),
-    ).dropna(axis="columns", how="all")
+    )
 
 
 def _show_finished(job: dict[str, Any], format: Format) -> None:
@@ -121,4 +121,4 @@ def _show_finished(job: dict[str, Any], format: Format) -> None:
     show_record({"job": job["id"], "state": job["state"]} | rest)
     for name, rows in tables.items():
         print()
-        show(pd.DataFrame(rows).dropna(axis="columns", how="all"), title=name)
+        show(tidied(pd.DataFrame(rows)), title=name)

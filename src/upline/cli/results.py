@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from upline.cli.options import Format
-from upline.cli.output import say, show
+from upline.cli.output import say, show, tidied
 from upline.reports.spreadsheets import check_suffix
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def deliver(
         case.export_table(table, output)
         say(f"Wrote {len(table):,} rows to {output}.")
     else:
-        show(table.dropna(axis="columns", how="all") if tidy and format is Format.table else table, format)
+        show(tidied(table, format) if tidy else table, format)
 
 
 def first_rows(table: "pd.DataFrame", limit: int | None, on_screen: bool) -> "pd.DataFrame":

@@ -1,7 +1,6 @@
 """Who did what, and when. Files, rulings, labels, notes and runs say so themselves; the rest is kept here."""
 
 import json
-from collections.abc import Iterable
 from datetime import datetime
 
 from upline.graph.database import Graph, Row, Transaction
@@ -39,13 +38,6 @@ def record(tx: Transaction, author: str, action: str, subject: str, at: datetime
         subject=subject,
         at=at,
     )
-
-
-def record_unloading(tx: Transaction, author: str, files: Iterable[Row]) -> None:
-    """Each has `name`, `author` and `loaded`. Their loading is written down too, since they are gone."""
-    for file in files:
-        record(tx, file["author"], "load", file["name"], datetime.fromisoformat(file["loaded"]))
-        record(tx, author, "unload", file["name"])
 
 
 def entries(graph: Graph) -> list[Row]:

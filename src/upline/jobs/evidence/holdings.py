@@ -9,7 +9,7 @@ from functools import cached_property
 import polars as pl
 
 from upline.errors import InputError
-from upline.graph import blobs, files
+from upline.graph import blobs, files, log
 from upline.graph.database import Graph, Row, Transaction
 from upline.jobs.evidence.store import POSTINGS, as_bytes, from_bytes
 from upline.loaders.exhibits import PARTIES, Exhibit
@@ -63,12 +63,14 @@ class Holdings:
     parties: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=PARTIES))
     doubts: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=DOUBTS))
     rulings: list[Row] = field(default_factory=list)
+    # Who takes out the files that were held before.
+    unloaded_by: str = ""
 
     @classmethod
     def read(cls, graph: Graph, settings: CaseSettings) -> "Holdings":
         held = {file.exhibit.number: file for file in map(HeldFile.from_record, files.records(graph))}
         frames = blobs.get_many(graph, [_PARTIES, _DOUBTS]) if held else {}
-        tables = {name.split("/")[1]: from_bytes(content) for name, content in frames.items()}
+        tables: Row = {name.split("/")[1]: from_bytes(content) for name, content in frames.items()}
         return cls(
             settings,
             dict(sorted(held.items())),
@@ -83,6 +85,10 @@ class Holdings:
             tx, changed, [self.files[n].as_node() for n in changed if n in self.files], self.last_number
         )
         files.add_rulings(tx, self.rulings[len(before.rulings) :])
+        for file in (file for number, file in before.files.items() if number not in self.files):
+            # Its loading is written down too, since its own record is gone.
+            log.record(tx, file.author, "load", file.exhibit.name, datetime.fromisoformat(file.loaded))
+            log.record(tx, self.unloaded_by, "unload", file.exhibit.name)
         blobs.put(tx, _PARTIES, as_bytes(self.parties))
         blobs.put(tx, _DOUBTS, as_bytes(self.doubts))
         for part in before.parts - self.parts:
@@ -139,6 +145,13 @@ class Holdings:
             numbers = ", ".join(str(exhibit.number) for exhibit in alike)
             raise InputError(f"Several files are named {alike[0].name}. Give the number of one: {numbers}.")
         return found
+
+    def only(self, name: str | int) -> HeldFile:
+        """A row's number means nothing in an archive, a folder or a workbook of several sheets."""
+        first, *others = self.named(name)
+        if others:
+            raise InputError(f"{name} holds several files or sheets. Give one's number from `upline files`.")
+        return first
 
 
 def _goes_by(exhibit: Exhibit, text: str) -> bool:

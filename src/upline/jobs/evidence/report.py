@@ -66,7 +66,11 @@ def report_of(
         len(after.doubts),
         reader.refusals,
         reader.repeated,
-        [*_rejections(after, fresh), *_warnings(reader, after, numbers)],
+        [
+            *_rejections(after, fresh),
+            *_lone_reversals(after, change, numbers),
+            *_warnings(reader, after, numbers),
+        ],
         {number: layouts[header] for number, header in reader.headers.items()},
         change.after.transfers.head(20) if change else pl.DataFrame(),
     )
@@ -81,6 +85,17 @@ def _rejections(after: Holdings, fresh: Mapping[str, pl.DataFrame]) -> Iterator[
         yield f"{after.files[file].exhibit.name}, row {row}: {reason}. The row is set aside."
     if (count := sum(map(len, faulty))) > SHOWN // 2:
         yield f"{count:,} rows in all are set aside. List them with `upline files CASE --rows rejected`."
+
+
+def _lone_reversals(after: Holdings, change: Change | None, numbers: list[int]) -> Iterator[str]:
+    """Such a row may be a real payment, with a minus or an unlucky memo."""
+    if change and len(rows := change.after.lone_reversals.filter(pl.col("file").is_in(numbers))):
+        file, row = rows.sort("file", "row").row(0)
+        yield (
+            f"{after.files[file].exhibit.name}, row {row}: its minus or memo marks a reversal, but the "
+            f"case holds no original, so it is in no total. Such rows: {len(rows):,}. "
+            "See `upline files CASE --rows excluded`."
+        )
 
 
 def _warnings(reader: Reader, after: Holdings, numbers: list[int]) -> Iterator[str]:

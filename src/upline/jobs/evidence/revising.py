@@ -39,7 +39,7 @@ def _copies(holdings: Holdings) -> set[str]:
     return {file.exhibit.copy for file in holdings.files.values()}
 
 
-def unload(workspace: Workspace, names: Sequence[str | int]) -> tuple[Holdings, list[int]]:
+def unload(workspace: Workspace, names: Sequence[str | int], author: str) -> tuple[Holdings, list[int]]:
     """Returns the holdings as they were, and the numbers of the files that left."""
     store = Store(workspace)
 
@@ -53,7 +53,8 @@ def unload(workspace: Workspace, names: Sequence[str | int]) -> tuple[Holdings, 
                     store.postings(graph, part).filter(pl.col("file").is_in(staying)).collect()
                 )
                 files |= {number: replace(files[number], part=rest) for number in staying}
-        return replace(before, files=files, parties=before.parties.filter(pl.col("file").is_in(list(files))))
+        parties = before.parties.filter(pl.col("file").is_in(list(files)))
+        return replace(before, files=files, parties=parties, unloaded_by=author)
 
     before, after = _revise(store, revised)
     return before, sorted(before.files.keys() - after.files.keys())
