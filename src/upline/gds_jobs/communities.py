@@ -1,10 +1,10 @@
 """Separate rings, as Leiden communities of the ties between suspects."""
 
-import secrets
 from collections.abc import Sequence
 from contextlib import suppress
 
 from upline.errors import UplineError
+from upline.graph import leases
 from upline.graph.database import Graph
 
 _PROJECT = """UNWIND $ties AS tie
@@ -16,16 +16,20 @@ RETURN gds.graph.project(
 _LEIDEN = """CALL gds.leiden.stream(
   $name, {relationshipWeightProperty: 'weight', gamma: $resolution, randomSeed: 0, concurrency: 1}
 ) YIELD nodeId, communityId RETURN collect([nodeId, communityId]) AS found"""
+_DROP = "CALL gds.graph.drop($name, false) YIELD graphName RETURN 1"
+_NAME = "upline-ties"
 
 
 def communities(graph: Graph, ties: Sequence[Sequence[float]], resolution: float) -> dict[int, int]:
     """The community of each end of these (one, other, weight) ties. A lower resolution gives fewer."""
     if not ties:
         return {}
-    name = f"upline-{secrets.token_hex(8)}"
-    try:
-        graph.read(_PROJECT, name=name, ties=[list(tie) for tie in ties])
-        return dict(graph.read(_LEIDEN, name=name, resolution=resolution)[0]["found"])
-    finally:
-        with suppress(UplineError):  # a stopped server has dropped it already
-            graph.read("CALL gds.graph.drop($name, false) YIELD graphName RETURN 1", name=name)
+    # One at a time and under one name, so that what a killed process left in Neo4j's heap is dropped.
+    with leases.hold(graph, "communities"):
+        graph.read(_DROP, name=_NAME)
+        try:
+            graph.read(_PROJECT, name=_NAME, ties=[list(tie) for tie in ties])
+            return dict(graph.read(_LEIDEN, name=_NAME, resolution=resolution)[0]["found"])
+        finally:
+            with suppress(UplineError):  # a stopped server has dropped it already
+                graph.read(_DROP, name=_NAME)
