@@ -81,6 +81,21 @@ def test_a_queued_analysis_publishes_the_roles_of_an_in_process_one(case, upline
     assert any(account["likeliest"] for account in queued)
 
 
+def test_a_queued_scoring_adds_the_new_accounts_to_the_run(case, upline):
+    case.analyse("trhd-cnn", seed=3)
+    payees = [account["id"] for account in roles(case)[:3]]
+    new = pd.DataFrame(
+        {"source": "newcomer", "target": payees, "amount": 5, "timestamp": "2024-01-01T00:00Z"}
+    )
+    (file,) = case.load(new).files["file"]
+
+    (scored,) = case.wait(upline("score-new", case.path, "--queue").out.strip())
+    written = case.query("MATCH (a:Account {id: 'newcomer'}) RETURN a.likeliest_role, a.run_id")
+    assert written.to_numpy().tolist() == [[scored["likeliest_role"], case.current_run()["id"]]]
+    assert scored == case.score_new().iloc[0].to_dict()
+    case.unload(file)
+
+
 def test_folds_and_models_spread_over_both_workers(case, workers, upline):
     options = "--model", "forest", "--model", "naive-bayes", "--folds", 4
     job = upline("evaluate", case.path, *options, "--queue", "--format", "json").rows[0]["id"]
