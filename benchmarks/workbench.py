@@ -60,11 +60,13 @@ def pages(case):
         "transfers, hub": f"/account?id={hub}&view=transfers",
         "upline and downline, hub": f"/account?id={hub}&view=hierarchy",
         "graph, the ring": "/graph",
+        "graph, the ring in a period": f"/graph?since={start}&until={end}",
         "graph, widest account": f"/graph?open={widest}",
         "graph, hub in a period": f"/graph?open={hub}&since={start}&until={end}",
         "search": f"/queries?name=find&text={typical[:6]}",
         "log": "/log",
         "trace, typical": f"/trace?account={typical}",
+        "trace, hub": f"/trace?account={hub}",
     }
 
 

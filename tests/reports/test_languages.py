@@ -126,6 +126,7 @@ def test_a_message_keeps_what_the_user_wrote_and_an_unknown_one_stays_whole():
     [
         (0, "0", "0"),
         (0.01234, "0.0123", "0.0123"),
+        (1_466.83, "1.47K", "1,467"),
         (12_345, "12.3K", "1.23万"),
         (Decimal("7.28e8"), "728M", "7.28亿"),
     ],

@@ -123,6 +123,14 @@ def test_a_view_opens_by_its_address_and_a_tip_stays_text(served, enter):
     expect(page.locator("h1")).to_have_text("关系图")
 
 
+def test_leaving_a_page_closes_its_dialog(served, enter):
+    analyst = enter(served)
+    analyst.open("/account?id=9001&view=transfers")
+    analyst.press("Source")
+    analyst.follow("Link to these rows")
+    expect(analyst.page.locator(".dialog")).to_have_count(0)
+
+
 def test_no_download_holds_a_formula_or_markup(served, enter):
     analyst = enter(served)
     analyst.open("/account?id=9001&view=transfers")
@@ -152,6 +160,9 @@ def test_a_ruling_and_an_unload_change_the_totals_and_are_logged(planted, served
     analyst.press("Two transfers" if counted_once else "The same transfer")
     analyst.sees("The ruling is recorded.")
     assert planted.status()["transfers"] == transfers + (1 if counted_once else -1)
+    expect(analyst.page.locator("tbody")).to_contain_text(
+        "Two transfers" if counted_once else "The same transfer"
+    )
     analyst.follow("Files")
     analyst.follow("bea.csv")
     analyst.press("Unload")

@@ -35,8 +35,9 @@ class Arrow:
 
     @property
     def bend(self) -> float:
-        """Parts it from the arrow back, and lifts it over the nodes of its own row."""
-        return 0.22 if self.source.y == self.target.y else 0.1
+        """Parts it from the arrow back, and takes it around the nodes of its own row or column."""
+        across, down = abs(self.source.x - self.target.x), abs(self.source.y - self.target.y)
+        return 0.22 if down == 0 or (down > DOWN and across < ACROSS / 2) else 0.1
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def draw(
     nodes = {
         party: Node(
             party,
-            x=width * (place + 0.5) / len(row),
+            x=width * (place + 0.5) / len(row) + (_stagger(level) if len(row) == 1 else 0),
             y=DOWN * (level + 0.5),
             radius=radii[party],
             colour=colours[party.role],
@@ -84,6 +85,11 @@ def draw(
     arrows = [Arrow(k, nodes[k.source], nodes[k.target], 0.8 + 6 * sqrt(k.amount / largest)) for k in links]
     tiers = [Tier(_.role(r), colours[r], min(nodes[p].y for p in tier)) for r, tier in parties.items()]
     return Drawing(list(nodes.values()), arrows, tiers, width, DOWN * len(rows))
+
+
+def _stagger(level: int) -> float:
+    """Lone nodes in one column would have arrows run through them, as if those ended there."""
+    return ACROSS * (0, 0, -1, 1, -0.5, 0.5)[level % 6]
 
 
 def main_links(scene: Scene) -> list[Link]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import cycle
+from typing import Any
 
 from upline.graph.suspects import LAWFUL_ROLES
 
@@ -17,6 +18,13 @@ BUILT_IN_ROLES = {
 }
 NO_ROLE = "#98a2b3"
 _SPARE = "#cf3446", "#7a3fc4", "#0e8f7e", "#b7791f", "#2f74d0", "#c2418f", "#5d8a1e", "#8a5a44"
+
+
+def case_colours(summary: dict[str, Any]) -> dict[str | None, str]:
+    """For every role that an account holds, or that the run could predict."""
+    return role_colours(
+        [*(row["role"] for row in summary["roles"]), *(summary["run"] or {}).get("roles", [])]
+    )
 
 
 def role_colours(rarest_first: Iterable[str]) -> dict[str | None, str]:

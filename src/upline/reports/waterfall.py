@@ -38,6 +38,8 @@ def steps(reasons: pd.DataFrame, _: Language) -> list[Step]:
     def bar(before: float, after: float, is_total: bool) -> tuple[str, float, float, str]:
         left, right = sorted((end - low) / width for end in (before, after))
         points = f"{100 * (after - before):{'' if is_total else '+'}.1f}".replace("-", "−")
+        if points == "100.0":  # rounding mustn't make a likelihood look like a certainty
+            points = ">99.9"
         return points, left, right, NEUTRAL if is_total else RAISES if after > before else LOWERS
 
     bars = [

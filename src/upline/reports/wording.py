@@ -1,6 +1,6 @@
 """How a table's headings and values are put into words, on a page or in a report. A column's name decides."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -49,10 +49,13 @@ _KINDS = {
     "share": "role_score rival_score confidence precision recall",
     "money": "amount balance unexplained received paid holds fifo lifo pro-rata libr",
     "label": "file row other_file other_row ring",  # numbers that count nothing
-    "words": "matched group why warnings ruling action ends request counted",
+    "ruling": "ruling",
+    "words": "matched group why warnings action ends request counted",
 }
 _KIND_OF = {column: kind for kind, columns in _KINDS.items() for column in columns.split()}
-WORDED = {column for column, kind in _KIND_OF.items() if kind in ("found", "predicted", "role", "words")}
+WORDED = {
+    column for column, kind in _KIND_OF.items() if kind in ("found", "predicted", "role", "ruling", "words")
+}
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,12 @@ class Wording:
                 return Cell(self.language.role(value), kind, value)
             case "account", str():
                 return Cell(value, "account", value)
+            case "ruling", str():
+                return Cell(
+                    self.language("The same transfer")
+                    if value == "confirmed"
+                    else self.language("Two transfers")
+                )
             case "words", str():
                 return Cell(self.language.message(value))
             case "share", Real():
@@ -93,6 +102,20 @@ class Wording:
         moment = datetime.fromisoformat(value) if isinstance(value, str) else value
         local = moment.astimezone(ZoneInfo(self.timezone or "UTC")) if moment.tzinfo else moment
         return f"{local:%Y-%m-%d %H:%M:%S}"
+
+    def particulars(self, profile: Mapping[str, Any]) -> str:
+        """The line under an account's name."""
+        _ = self.language
+        held = _("we hold its statement") if profile["has_statement"] else _("we hold no statement of it")
+        parts = [
+            profile["name"] and profile["account"],
+            profile["bank"],
+            profile["id_number"] and _("ID {number}", number=profile["id_number"]),
+            profile["aliases"] and _("also {numbers}", numbers=", ".join(profile["aliases"])),
+            held if profile["kind"] == "account" else _.message(profile["kind"]),
+        ]
+        line = " · ".join(filter(None, parts))
+        return line if any(parts[:2]) else line[:1].upper() + line[1:]
 
     def _by_type(self, value: Any) -> Cell:
         match value:
@@ -125,6 +148,12 @@ def filled(table: pd.DataFrame, columns: list[str] | None = None) -> list[str]:
     """Those of these columns, or of all, that hold anything."""
     names = list(table.columns) if columns is None else columns
     return [name for name in names if table.empty or any(value != "" for value in table[name].dropna())]
+
+
+def by_tier(table: pd.DataFrame, roles: Iterable[str | None]) -> pd.DataFrame:
+    """With its `role` column in the order of these."""
+    place = {role: number for number, role in enumerate(roles)}
+    return table.sort_values("role", key=lambda column: column.map(place))
 
 
 def with_times(table: pd.DataFrame, *columns: str) -> pd.DataFrame:

@@ -34,15 +34,14 @@ class Books:
 def books_of(ledger: Ledger, chosen: np.ndarray) -> list[Books]:
     """For each currency of the `chosen` transfers (a mask)."""
     moving, books = (ledger.source != ledger.target) & (ledger.amount > 0), []
-    balances = [ledger.details.get(f"{end}_balance", np.empty(0)) for end in ("source", "target")]
+    payers, payees = (ledger.details.get(f"{end}_balance", np.empty(0)) for end in ("source", "target"))
+    size = len(ledger.accounts)
     for code in np.unique(ledger.currency[chosen & moving]):
         moves = moving & (ledger.currency == code)
         unit = smallest_unit(ledger.amount, moves)
-        levels = np.empty((2, len(ledger)))  # numpy asks for large pages, which fill far sooner
-        _fill(
-            *levels, ledger.source, ledger.target, ledger.amount, *balances, moves, unit, len(ledger.accounts)
-        )
-        books.append(Books(ledger, ledger.currencies[code], moves, unit, *levels))
+        left, found = np.empty((2, len(ledger)))  # numpy asks for large pages, which fill far sooner
+        _fill(left, found, ledger.source, ledger.target, ledger.amount, payers, payees, moves, unit, size)
+        books.append(Books(ledger, ledger.currencies[code], moves, unit, left, found))
     return books
 
 

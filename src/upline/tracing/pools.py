@@ -164,7 +164,8 @@ def run(course: Course, accounts: int, method: int, pair: np.ndarray, carried: n
         if moved > 0:
             received[payee] += moved
             parked[payee] += moved * course.stops[row]
-            first_row[payee], last_row[payee] = min(first_row[payee], row), max(last_row[payee], row)
+            first_row[payee] = np.minimum(first_row[payee], row)
+            last_row[payee] = np.maximum(last_row[payee], row)
             for hop in range(hops - 1):
                 carried[pair[row], hop] += taken[hop]
         put(payee, money, moved > 0 and not course.stops[row])

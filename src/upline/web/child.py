@@ -49,6 +49,9 @@ def load(case: Case, lots: list[dict[str, Any]], then_remove: str) -> None:
     shutil.rmtree(then_remove, ignore_errors=True)
     for reason in refusals:
         log.warning("Refused %s", reason)
+    # Charts and traces need one read of every transfer. Here it has a progress bar, and slows no page.
+    with suppress(UplineError, KeyboardInterrupt):  # the files are loaded, whatever becomes of this
+        case.timeline()
 
 
 def unload(case: Case, file: int) -> None:

@@ -14,7 +14,7 @@ from starlette.datastructures import QueryParams
 from upline.case import Case
 from upline.errors import UplineError
 from upline.reports.languages import Language
-from upline.reports.palette import NO_ROLE, role_colours
+from upline.reports.palette import NO_ROLE, case_colours
 from upline.reports.wording import Wording
 from upline.web.jobs import Jobs
 
@@ -45,7 +45,7 @@ class Desk:
 
     @property
     def colours(self) -> dict[str | None, str]:
-        return role_colours([*(row["role"] for row in self.summary["roles"]), *self.run.get("roles", [])])
+        return case_colours(self.summary)
 
     @property
     def period(self) -> dict[str, Any]:

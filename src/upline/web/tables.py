@@ -11,6 +11,7 @@ from nicegui import ui
 from upline.graph.database import Row
 from upline.reports.wording import WORDED, Cell, records
 from upline.web.desk import _, desk, link
+from upline.web.exports import export_button
 from upline.web.widgets import box, text
 
 _CELL = """<q-td :props="props" :class="'is-' + props.value.kind">
@@ -50,6 +51,14 @@ class Table:
         self._table.on("act", lambda event: self._act(**event.args))
         self._foot = box("table-foot")
         self._search(self._left["words"], self._left["page"])
+
+    def add_tools(
+        self, place: ui.element, name: str, whole: Callable[[], pd.DataFrame] | None = None
+    ) -> None:
+        """A search box, and an export of the rows found or else of the `whole` that these are part of."""
+        with place:
+            self.search_box()
+            export_button(name, whole or (lambda: self.found))
 
     def search_box(self) -> None:
         typed = ui.input(placeholder=_("Search"), value=self._left["words"])

@@ -20,10 +20,14 @@ def text(words: str, classes: str = "") -> ui.label:
     return ui.label(words).classes(classes)
 
 
-def later(fetch: Callable[[], T], draw: Callable[[T], Any], height: int = 120) -> None:
+def later(fetch: Callable[[], T], draw: Callable[[T], Any], height: int = 120, if_slow: str = "") -> None:
     """Keep a place on the page, and draw into it when `fetch` returns from its thread."""
     with box("stack") as place, box("loading").style(f"min-height: {height}px"):
         text(_("Loading…"))
+        text(
+            if_slow or _("The first look at a large case takes longer. Other pages work meanwhile."),
+            "hint if-slow",
+        )
 
     async def fill() -> None:
         try:
@@ -178,7 +182,7 @@ def dialog(name: str, hint: str = "", classes: str = "") -> Iterator[ui.dialog]:
 
 
 def close_dialogs() -> None:
-    for element in ui.context.client.content:
+    for element in list(ui.context.client.elements.values()):
         if isinstance(element, ui.dialog):
             element.close()
 

@@ -51,7 +51,7 @@ def changed_roles(graph: Graph) -> list[Row]:
         """MATCH (a:Account) WHERE coalesce(a.previous_role, '') <> coalesce(a.predicted_role, '')
         RETURN a.id AS account, a.name AS name, a.previous_role AS previous_role,
                a.predicted_role AS predicted_role, a.role_score AS role_score, a.known_role AS known_role
-        ORDER BY role_score DESC, account"""
+        ORDER BY predicted_role IS NULL, role_score DESC, account"""
     )
 
 

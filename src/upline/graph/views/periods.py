@@ -21,13 +21,9 @@ def between_roles(graph: Graph, ledger: Ledger, period: Period, apart: Sequence[
         for edge in (period.since, period.until)
     )
     pairs = named(summed(exact_transfers(ledger, slice(start, end)), *_ENDS, "currency"), ledger, *_ENDS)
-    roles = roles_by_account(graph)
-    groups = pairs.group_by(
-        "currency",
-        *(pl.when(pl.col(end).is_in(list(apart))).then(end) for end in _ENDS),
-        **{
-            f"{end}_role": pl.col(end).replace_strict(roles, default=None, return_dtype=pl.String)
-            for end in _ENDS
-        },
-    ).agg(pl.sum("transfers", *PLACE_NAMES))
+    roles, keys = roles_by_account(graph), [pl.col("currency")]
+    for side in _ENDS:
+        role = pl.col(side).replace_strict(roles, default=None, return_dtype=pl.String)
+        keys += [pl.when(pl.col(side).is_in(list(apart))).then(side), role.alias(f"{side}_role")]
+    groups = pairs.group_by(keys).agg(pl.sum("transfers", *PLACE_NAMES))
     return as_rows(groups)

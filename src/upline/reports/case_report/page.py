@@ -10,8 +10,8 @@ from upline.reports import waterfall
 from upline.reports.case_report.contents import Contents
 from upline.reports.drawing import Arrow, draw, main_links
 from upline.reports.languages import Language, money, percent
-from upline.reports.palette import is_lawful, role_colours
-from upline.reports.wording import Wording, as_seen_by, filled, records
+from upline.reports.palette import case_colours, is_lawful
+from upline.reports.wording import Wording, as_seen_by, by_tier, filled, records
 
 _FLOWS = 10
 
@@ -24,20 +24,17 @@ def as_html(contents: Contents, language: Language) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    run = contents.summary["run"]
-    colours = role_colours(
-        [*(row["role"] for row in contents.summary["roles"]), *(run["roles"] if run else [])]
-    )
+    colours = case_colours(contents.summary)
     names: dict[str, Any] = {
         "_": language,
         "wording": Wording(language, contents.summary["timezone"]),
         "colours": colours,
-        "run": run,
+        "run": contents.summary["run"],
         "drawn": lambda scene: draw(scene, main_links(scene), colours, language, shape=1),
         "steps": lambda reasons: waterfall.steps(reasons, language),
         "ring_flows": _largest_in_ring(contents.role_flows),
     }
-    helpers = about, as_seen_by, curve, filled, is_lawful, money, percent, records
+    helpers = about, as_seen_by, by_tier, curve, filled, is_lawful, money, percent, records
     templates.globals.update(names | {helper.__name__: helper for helper in helpers} | vars(contents))
     return templates.get_template("report.html").render().encode()
 

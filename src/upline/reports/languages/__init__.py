@@ -52,7 +52,8 @@ class Language:
     def roughly(self, number: Decimal | float) -> str:
         """To three digits, for charts and headlines."""
         size, unit = next(((s, u) for s, u in UNITS[self.code] if abs(float(number)) >= s), (1, ""))
-        value = float(f"{float(number) / size:.3g}")
+        # Without a unit, 1,470 would pass for the amount itself.
+        value = float(f"{float(number) / size:.{4 if size == 1 and abs(float(number)) >= 1000 else 3}g}")
         return f"{float(number):.2e}" if abs(value) >= 10**5 else f"{value:,g}{unit}"
 
 

@@ -11,7 +11,6 @@ from upline.reports.wording import filled
 from upline.web import job_bar
 from upline.web.desk import _, desk, link
 from upline.web.dropping import drop_zone
-from upline.web.exports import export_button
 from upline.web.pages import source
 from upline.web.tables import Table
 from upline.web.widgets import box, button, card, dialog, field, figure, heading, later, notice, tabs, text
@@ -71,6 +70,8 @@ def _files(files: pd.DataFrame) -> None:
         )
 
     shown = ["name", "first", "last", "read", *GROUPS, "breaks", "warnings"]
+    # Among hundreds of files, the few with a fault would be hard to find.
+    files = files.sort_values(["rejected", "breaks"], ascending=False, kind="stable")
     with card(_("Files"), _("Open a file for its totals, its hash, and what became of each row.")) as tools:
         table = Table(
             files,
@@ -78,9 +79,7 @@ def _files(files: pd.DataFrame) -> None:
             {"name": _("File")},
             {"name": address(None)} | {group: address(group) for group in (*GROUPS, "breaks")},
         )
-        with tools:
-            table.search_box()
-            export_button("files", lambda: table.found)
+        table.add_tools(tools, "files")
 
 
 def _matches(matches: pd.DataFrame) -> None:
@@ -104,7 +103,7 @@ def _compare(match: Row) -> None:
     ) as asked:
         source.rows([(match["file"], match["row"]), (match["other_file"], match["other_row"])])
         if match["ruling"]:
-            ruling = desk().language.message(match["ruling"])
+            ruling = desk().wording.cell("ruling", match["ruling"]).text
             notice(f"{ruling} · {match['author']} · {match['reason'] or ''}".rstrip(" ·"))
         reason = field(_("Reason"))
         with box("line end"):

@@ -8,7 +8,6 @@ from upline.graph.database import Row
 from upline.reports.wording import filled, records
 from upline.web import job_bar
 from upline.web.desk import _, desk
-from upline.web.exports import export_button
 from upline.web.pages import evidence, source
 from upline.web.tables import Table
 from upline.web.widgets import box, button, card, dialog, facts, heading, later, notice, tabs, text
@@ -66,9 +65,9 @@ def _rows(file: Row) -> None:
                 actions={_("Source"): lambda row: source.open_rows([(file["file"], row["row"])])},
                 nothing=_("The file has no such rows."),
             )
-            with tools:
-                table.search_box()
-                export_button(f"file-{file['file']}-{group}", lambda: case.file_rows(file["file"], group))
+            table.add_tools(
+                tools, f"file-{file['file']}-{group}", lambda: case.file_rows(file["file"], group)
+            )
 
     case, groups = desk().case, ("rejected", "excluded", "duplicate", "breaks", "used")
     names = {

@@ -3,7 +3,6 @@
 import pandas as pd
 
 from upline.web.desk import _, desk
-from upline.web.exports import export_button
 from upline.web.tables import Table
 from upline.web.widgets import card, later, title
 
@@ -23,6 +22,4 @@ def _entries(entries: pd.DataFrame) -> None:
     ]
     with card(_("Entries"), _("Newest first. Times are in {zone}.", zone=zone)) as tools:
         table = Table(entries, nothing=_("Nothing has been done yet. Start on the Evidence page."))
-        with tools:
-            table.search_box()
-            export_button("log", lambda: table.found)
+        table.add_tools(tools, "log")

@@ -6,7 +6,7 @@ import pandas as pd
 
 from upline.reports.languages import money
 from upline.reports.palette import is_lawful
-from upline.reports.wording import filled, records
+from upline.reports.wording import by_tier, filled, records
 from upline.web import charts, job_bar, standing
 from upline.web.desk import _, desk, go, link
 from upline.web.tables import Table
@@ -68,7 +68,7 @@ def _figures(summary: dict[str, Any], currency: str) -> None:
         figure(
             _("With a ring role"),
             f"{found + predicted:,}",
-            _("{found:,} found, {predicted:,} predicted", found=found, predicted=predicted),
+            _("{found:,} found, {predicted:,} more predicted", found=found, predicted=predicted),
         )
 
 
@@ -131,18 +131,18 @@ def _run() -> None:
             standing.no_run()
         return
     made = _(
-        "{model}, run by {author} on {time}",
+        "Model {model}, run by {author} on {time}",
         model=run["model"],
         author=run["author"],
         time=desk().wording.time(run["at"])[:16],
     )
     with card(_("How far to trust the predictions"), made):
-        order = list(desk().colours)
-        trust = pd.DataFrame(sorted(run["trust"], key=lambda row: order.index(row["role"])))
+        trust = by_tier(pd.DataFrame(run["trust"]), desk().colours)
         trust["accounts"] = trust["role"].map(run["predicted"])
         Table(
             trust,
             filled(trust, ["role", "accounts", "precision", "recall"]),
+            {"accounts": _("Predicted")},
             links={"accounts": lambda row: link("/suspects", role=row["role"])},
         )
         notes = [desk().language.message(note) for note in run["notes"]]

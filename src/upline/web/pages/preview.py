@@ -10,7 +10,7 @@ from nicegui import ui
 from upline.case import Case
 from upline.reports.wording import filled
 from upline.web import job_bar
-from upline.web.desk import _, act, desk, link
+from upline.web.desk import _, act, complain, desk, link
 from upline.web.pages import evidence
 from upline.web.tables import Table
 from upline.web.uploads import Batch
@@ -61,17 +61,21 @@ def _preview(batch: Batch) -> None:
     with heading(_("Preview"), _("Nothing is loaded yet. Check how the files were read.")):
         button(_("Discard"), discard)
         place = box()
-    if not desk().summary["transfers"] or not (desk().summary["timezone"] and desk().summary["currency"]):
-        _settings()
+    summary = desk().summary
+    is_settled = summary["transfers"] and summary["timezone"] and summary["currency"]
+    settings = {} if is_settled else _settings()
     case = desk().case
     later(
         lambda: [case.load(*lot["files"], **lot["options"], dry_run=True) for lot in batch.lots()],
-        lambda reports: _outcome(batch, reports, place),
+        lambda reports: _outcome(batch, reports, place, settings),
         360,
+        _("Every row is being read. Large files take a while."),
     )
 
 
-def _settings() -> None:
+def _settings() -> dict[str, Any]:
+    """Returns their controls."""
+
     async def save() -> None:
         given: dict[str, Any] = {"timezone": zone.value, "currency": currency.value}
         await act(lambda: Case.create(path, **given).close(), lambda _done: desk().redraw())
@@ -87,11 +91,16 @@ def _settings() -> None:
         zone = choice(_("Time zone"), zones, desk().summary["timezone"], with_input=True)
         currency = field(_("Currency"), desk().summary["currency"]).props("placeholder=CNY")
         button(_("Apply"), save)
+    return {"timezone": zone, "currency": currency}
 
 
-def _outcome(batch: Batch, reports: list["LoadReport"], place: ui.element) -> None:
+def _outcome(batch: Batch, reports: list["LoadReport"], place: ui.element, settings: dict[str, Any]) -> None:
     def load() -> None:
-        if job_bar.start("load", lots=batch.lots(), then_remove=str(batch.folder)):
+        if any(control.value and control.value != desk().summary[name] for name, control in settings.items()):
+            complain(
+                _("Press Apply first, or the files would be loaded without this time zone and currency.")
+            )
+        elif job_bar.start("load", lots=batch.lots(), then_remove=str(batch.folder)):
             ui.navigate.to("/evidence")
 
     files = pd.concat([report.files for report in reports])

@@ -27,9 +27,9 @@ def show() -> None:
         with card(
             _("Dossiers"), _("Name the accounts, one on each line, or leave this empty for the top suspects.")
         ):
-            accounts = field(_("Accounts"), "\n".join(desk().query.getlist("account")), "textarea").props(
-                "rows=4"
-            )
+            accounts = field(
+                _("Account numbers"), "\n".join(desk().query.getlist("account")), "textarea"
+            ).props("rows=4")
             with box("line"):
                 top = choice(_("Top suspects"), {count: str(count) for count in _TOPS}, 20)
                 language = choice(_("Language"), NAMES, desk().language.code)

@@ -9,7 +9,6 @@ from upline.reports.palette import is_lawful
 from upline.reports.wording import filled, with_times
 from upline.web import findings, standing
 from upline.web.desk import _, desk, go
-from upline.web.exports import export_button
 from upline.web.tables import Table
 from upline.web.widgets import button, card, choice, currency_choice, heading, later, tabs
 
@@ -46,7 +45,7 @@ def _review() -> dict[str, Callable[[Row], None]]:
 
 
 def _ranked(suspects: pd.DataFrame, turnover: pd.DataFrame) -> None:
-    name = _("{count:,} [account|accounts]", count=len(suspects))
+    name = _("{count:,} predicted [account|accounts]", count=len(suspects))
     with card(name, _("The rarest role comes first, and within it the highest score.")) as tools:
         with tools:
             _role_choice()
@@ -72,9 +71,7 @@ def _ranked(suspects: pd.DataFrame, turnover: pd.DataFrame) -> None:
                 "The analysis names nobody for this. Record the roles that you know, and analyse again."
             ),
         )
-        with tools:
-            table.search_box()
-            export_button("suspects", lambda: table.found)
+        table.add_tools(tools, "suspects")
 
 
 def _role_choice() -> None:
@@ -117,7 +114,9 @@ def _to_check(accounts: pd.DataFrame) -> None:
 
 
 def _changed(changes: pd.DataFrame) -> None:
-    with card(_("Predictions that changed in the last analysis")) as tools:
+    changes = changes.assign(role_score=changes["role_score"].where(changes["predicted_role"].notna()))
+    hint = _("Where a prediction is blank, that analysis named no role.")
+    with card(_("Predictions that changed in the last analysis"), hint) as tools:
         is_first = not desk().run.get("previous")
         table = Table(
             changes.head(0) if is_first else changes,
@@ -133,19 +132,19 @@ def _changed(changes: pd.DataFrame) -> None:
             if is_first
             else _("No prediction changed."),
         )
-        with tools:
-            table.search_box()
-            export_button("changes", lambda: table.found)
+        table.add_tools(tools, "changes")
 
 
 def _findings(labels: pd.DataFrame) -> None:
     labels = with_times(labels, "at", "retired").rename(columns={"role": "known_role"})
+    labels = labels.sort_values("at", ascending=False, kind="stable")
     with card(
         _("What people have recorded"), _("A finding is replaced by a later one, and never erased.")
     ) as tools:
         table = Table(
-            labels, filled(labels), nothing=_("No roles are known yet. Review an account, or import a list.")
+            labels,
+            filled(labels),
+            actions=_review(),
+            nothing=_("No roles are known yet. Review an account, or import a list."),
         )
-        with tools:
-            table.search_box()
-            export_button("findings", lambda: table.found)
+        table.add_tools(tools, "findings")

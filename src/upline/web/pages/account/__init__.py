@@ -23,7 +23,7 @@ def show() -> None:
 
 def _account(profile: Row, turnover: pd.DataFrame) -> None:
     account = profile["account"]
-    with heading(profile["name"] or account, " · ".join(_particulars(profile))):
+    with heading(profile["name"] or account, desk().wording.particulars(profile)):
         button(_("Graph"), link("/graph", open=account), "hub")
         button(_("Trace"), link("/trace", account=account), "alt_route")
         button(_("Dossier"), link("/report", account=account), "description")
@@ -43,18 +43,6 @@ def _account(profile: Row, turnover: pd.DataFrame) -> None:
         "hierarchy": hierarchy.show,
     }
     views[tabs("view", names)](account)
-
-
-def _particulars(profile: Row) -> list[str]:
-    held = _("we hold its statement") if profile["has_statement"] else _("we hold no statement of it")
-    particulars = [
-        profile["name"] and profile["account"],
-        profile["bank"],
-        profile["id_number"] and _("ID {number}", number=profile["id_number"]),
-        profile["aliases"] and _("also {numbers}", numbers=", ".join(profile["aliases"])),
-        held if profile["kind"] == "account" else desk().language.message(profile["kind"]),
-    ]
-    return [part for part in particulars if part]
 
 
 def _figures(profile: Row, turnover: list[Row]) -> None:

@@ -6,7 +6,6 @@ from upline.reports.languages import money
 from upline.reports.wording import filled, records
 from upline.web import standing
 from upline.web.desk import _, desk, link
-from upline.web.exports import export_button
 from upline.web.tables import Table
 from upline.web.widgets import box, button, card, figure, later, notice
 
@@ -59,6 +58,6 @@ def _hierarchy(account: str, charges: pd.DataFrame, upline: pd.DataFrame, downli
             nothing=_("Nobody is inferred to stand below it."),
         )
         case = desk().case
-        with tools:
-            table.search_box()
-            export_button("downline", lambda: case.query("downline", {"account": account}, limit=1_000_000))
+        table.add_tools(
+            tools, "downline", lambda: case.query("downline", {"account": account}, limit=1_000_000)
+        )

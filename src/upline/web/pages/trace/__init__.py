@@ -74,10 +74,11 @@ def _form() -> None:
 
 def _rounded(table: pd.DataFrame, amounts: list[str]) -> pd.DataFrame:
     """Without the rows that round to nothing."""
-    largest = table[amounts].max(axis="columns").groupby(table["currency"]).transform("max")
-    rounded = table.assign(
-        **{name: list(map(round, table[name], largest.map(sankey.decimals))) for name in amounts}
+    largest = table[amounts].max(axis="columns").groupby(table["currency"]).max()
+    digits = table["currency"].map(
+        {currency: sankey.decimals(most, str(currency)) for currency, most in largest.items()}
     )
+    rounded = table.assign(**{name: list(map(round, table[name], digits)) for name in amounts})
     return rounded[rounded[amounts].gt(0).any(axis="columns")]
 
 
@@ -96,9 +97,7 @@ def _side_by_side(held: pd.DataFrame, backward: bool) -> None:
             ),
             "hint",
         )
-    with tools:
-        table.search_box()
-        export_button("trace", lambda: held)
+    table.add_tools(tools, "trace", lambda: held)
 
 
 def _requests(requests: pd.DataFrame, hint: str) -> None:

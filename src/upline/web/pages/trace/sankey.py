@@ -92,10 +92,11 @@ def _without_trickles(flows: pd.DataFrame, backward: bool) -> list[Row]:
     )
 
 
-def decimals(largest: float) -> int:
+def decimals(largest: float, currency: str) -> int:
     """Traced amounts are shares of transfers, with more digits than mean anything. Exports keep them all."""
-    return 2 if largest >= 100 else 6
+    total = next(total["amount"] for total in desk().summary["totals"] if total["currency"] == currency)
+    return 2 if largest >= 100 or total.as_tuple().exponent >= -2 else 6
 
 
 def _traced(amount: float, currency: str) -> str:
-    return money(round(amount, decimals(amount)), currency)
+    return money(round(amount, decimals(amount, currency)), currency)
