@@ -40,7 +40,6 @@ PARTS = {
         "neighbours' averages": without(r"^(payers|payees|main_partners|two_steps)\."),
         "neighbours' labels": [*NO_SIMULATIONS, (model.Auto, "sees_neighbours_labels", False)],
         "rank in the hierarchy": without("downline|tiers_above|trophic"),
-        "tracing over several hops": without("onward_hops|money_drawn|money_spread"),
         "loops and scatter-gather": without("loops_of|scatters|gathers"),
         "commission ratios": without(r"\.cut|commission|payments_per_receipt"),
         "thresholds for F1": [*NO_SIMULATIONS, (many_labels, "FAVOUR", 0)],
@@ -49,8 +48,9 @@ PARTS = {
         "nothing": [],
         "simulations": NO_SIMULATIONS,
         "unlabelled accounts": [(model, "MANY", 0)],
-        "the linear model": [(few_labels, "LINEAR", 0), (few_labels, "TREES", 2)],
-        "how common roles are": [(few_labels, f"BY_{sign}", 0) for sign in ("NEAREST", "RANK", "VARIETY")],
+        "the linear models": [(few_labels, "LINEAR", 0), (few_labels, "CENTRES", 0)],
+        "lookalikes": [(few_labels, "LOOKALIKES", 0)],
+        "how common roles are": [(few_labels, "BY_RANK", 0), (few_labels, "BY_SHARE", 0)],
     },
 }
 

@@ -25,6 +25,7 @@ from upline.simulation import HELD_OUT, simulate
 
 SETS = "eth-ponzi-roles", "eth-fraud-4class", "amlsim-20k"
 SEEDS = 0, 1, 2
+DRAWS = 12  # of first labels to add to, since one draw can move macro-F1 by 0.05
 ROLES = """MATCH (a:Account) RETURN a.id AS account, a.likeliest_role AS likeliest, a.predicted_role AS named,
 a.known_role AS known, COUNT { (a)-[:TRANSFER]-() } AS transfers"""
 
@@ -84,7 +85,7 @@ def leads(name, case, labels):
     if len(unlabelled := analysed(case, labels).query("transfers <= 2")):
         report(name, "thin unlabelled accounts accused", "auto", [accused(unlabelled)])
     scores = {"at random": [], "to check": []}
-    for seed in SEEDS:
+    for seed in range(DRAWS):
         first = five_a_role(labels, seed)
         analysed(case, first, seed=seed)
         rest = labels.drop(first.index)

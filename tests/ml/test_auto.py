@@ -180,10 +180,11 @@ def test_the_shipped_model_can_be_rebuilt(ring, tmp_path):
     assert macro_f1(ring[1], Recogniser.read(tmp_path / "model").predict(table.codes, table.activity)) > 0.6
 
 
-def test_accounts_to_check_are_close_calls_from_every_role():
-    scores = np.repeat([[0.999, 0.001, 0], [0.5, 0.45, 0], [0, 0.4, 0.45]], [300, 100, 3], axis=0)
-    first = most_instructive(scores, np.full(len(scores), 20))[:6]
-    assert sorted(np.digitize(first, [300, 400])) == [1, 1, 1, 2, 2, 2]
+def test_accounts_to_check_lean_to_close_calls_and_rare_roles():
+    sizes = np.array([3000, 1000, 100])
+    scores = np.repeat([[0.999, 0.001, 0], [0.5, 0.45, 0], [0, 0.4, 0.45]], sizes, axis=0)
+    plain, close, rare = np.bincount(np.digitize(most_instructive(scores)[:200], sizes.cumsum())) / sizes
+    assert 0 < 3 * plain < close < rare / 3
 
 
 @pytest.mark.parametrize("payees", [["a", "b"], ["b", "a"]])

@@ -24,11 +24,10 @@ def ranked_suspects(graph: Graph, roles: list[str], limit: int | None) -> list[R
 
 
 def all_scores(graph: Graph) -> Row:
-    """Columns id, scores, transfers and known (labelled roles) for the scored accounts, by id."""
+    """Columns id, scores and known (labelled roles) for the scored accounts, by id."""
     return graph.read(
         """MATCH (a:Account) WHERE a.role_scores IS NOT NULL AND a.kind = 'account' WITH a ORDER BY a.id
         RETURN collect(a.id) AS id, collect(a.role_scores) AS scores,
-               collect(COUNT { (a)-[:TRANSFER]-() }) AS transfers,
                collect(coalesce(a.known_roles, [])) AS known"""
     )[0]
 

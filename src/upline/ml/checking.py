@@ -4,24 +4,19 @@ import numpy as np
 
 # A label looks wrong when its roles score this much below another.
 WRONG_BY = 0.6
-# An account with fewer transfers gives less to check, and less to learn from.
-ENOUGH_HISTORY = 10
 
 
-def most_instructive(scores: np.ndarray, transfers: np.ndarray) -> np.ndarray:
-    """Rows in the order to check them: close calls, taking each likeliest role in turn.
+def most_instructive(scores: np.ndarray) -> np.ndarray:
+    """Rows in the order to check them: drawn by lot, with more tickets for close calls and for rare roles.
 
-    They are drawn by weight, since the very closest calls tend to be copies of one another.
+    The very closest calls tend to be copies of one another, and would teach nothing of ordinary accounts.
     """
     if scores.shape[1] == 1:
         scores = np.c_[scores, 1 - scores]
     second, first = np.sort(scores, axis=1)[:, -2:].T
-    weight = (second + 1e-9) / (first + 1e-6) * np.clip(transfers, 1, ENOUGH_HISTORY)
-    drawn = np.random.default_rng(0).exponential(size=len(scores)) / weight
     role = scores.argmax(axis=1)
-    by_role = np.lexsort((drawn, role))
-    turn = np.arange(len(role)) - np.searchsorted(role[by_role], role[by_role])
-    return by_role[np.argsort(turn, kind="stable")]
+    tickets = np.cbrt((second + 1e-9) / (first + 1e-6)) / np.sqrt(np.bincount(role)[role])
+    return np.argsort(np.random.default_rng(0).exponential(size=len(scores)) / tickets)
 
 
 def likely_wrong(scores: np.ndarray, holds: np.ndarray) -> np.ndarray:

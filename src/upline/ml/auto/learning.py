@@ -9,7 +9,7 @@ from upline.ml.auto.logistic import logistic
 from upline.ml.auto.trees import Trees
 from upline.ml.features.table import FEATURES, OWN
 
-HEAD_START_PENALTY = 30.0
+HEAD_START_PENALTY = 10.0
 # An account's own measures are outnumbered by its neighbours', and so are tried three times as often.
 COLUMNS = np.r_[np.arange(len(FEATURES)), np.tile(np.arange(len(OWN)), 2)]
 

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from upline.ml.features.catalogue import Catalogue
 from upline.ml.features.groups import Groups
 from upline.ml.features.network import Network, shares
-from upline.ml.features.scales import COUNT, NUMBER, RATIO, SHARE
+from upline.ml.features.scales import COUNT, NUMBER, SHARE
 
 STEPS = 12
 # Paths through busier accounts say little, and there are quadratically many.
@@ -17,8 +17,8 @@ BUSIEST_GO_BETWEEN = 30
 
 
 class Hierarchy:
-    def __init__(self, network: Network, passed_on: np.ndarray) -> None:
-        self.network, self.passed_on = network, np.nan_to_num(passed_on)
+    def __init__(self, network: Network) -> None:
+        self.network = network
         self.breadth = network.partners.sum(axis=1)
 
     @cached_property
@@ -79,25 +79,6 @@ def trophic_level(place: Hierarchy) -> np.ndarray:
     """receives money that has changed hands {value} times on its way up"""
     gains = shares((place.network.paid.T - place.network.paid).astype(np.float32).maximum(0).tocsr())
     return place.gather(gains, gains.sum(axis=1), carried=0.9)
-
-
-@HIERARCHY(NUMBER)
-def onward_hops(place: Hierarchy) -> np.ndarray:
-    """pays money that is passed on {value} more times"""
-    onward = shares(place.network.paid) @ diags_array(place.passed_on)
-    return place.gather(onward, onward.sum(axis=1))
-
-
-@HIERARCHY(RATIO)
-def money_drawn(place: Hierarchy) -> np.ndarray:
-    """draws money, directly or through others, from {value} one account's outgoings"""
-    return place.gather(shares(place.network.paid).T, 1, carried=0.85) - 1
-
-
-@HIERARCHY(RATIO)
-def money_spread(place: Hierarchy) -> np.ndarray:
-    """supplies, directly or through others, {value} one account's income"""
-    return place.gather(shares(place.network.paid.T.tocsr()).T, 1, carried=0.85) - 1
 
 
 @HIERARCHY(SHARE)

@@ -8,7 +8,7 @@ import numpy as np
 
 from upline.ledger.arrays import Ledger
 from upline.ml.features.catalogue import Feature, Measure
-from upline.ml.features.flow import FLOW, Flow, passed_on
+from upline.ml.features.flow import FLOW, Flow
 from upline.ml.features.habits import HABITS
 from upline.ml.features.hierarchy import HIERARCHY, Hierarchy
 from upline.ml.features.network import Network, average, highest, lowest
@@ -18,7 +18,7 @@ from upline.ml.features.transfers import Transfers
 from upline.ml.inputs import Arrays, CaseGraph
 
 # Change it with any formula or scale, and rebuild the shipped model.
-EDITION = "flow-features-1"
+EDITION = "flow-features-2"
 POOLS = {"averages": average, "is as high as": highest, "is as low as": lowest}
 SIDES = {"receipts": "payers", "payments": "payees"}
 NEIGHBOURS = {
@@ -82,7 +82,7 @@ def _measure(ledger: Ledger) -> Arrays:
     with np.errstate(divide="ignore", invalid="ignore"):
         transfers = Transfers(ledger)
         flow, pairs = Flow(transfers), Pairs(transfers)
-        place = Hierarchy(Network(transfers.accounts, pairs.payer, pairs.payee, pairs.value), passed_on(flow))
+        place = Hierarchy(Network(transfers.accounts, pairs.payer, pairs.payee, pairs.value))
     habits = [HABITS.codes(side) for side in (transfers.receiving, transfers.paying)]
     own = np.hstack([*habits, FLOW.codes(flow), HIERARCHY.codes(place)])
     return {
