@@ -156,3 +156,12 @@ def test_a_new_finding_shows_at_once(loaded):
 def test_a_period_the_wrong_way_round_is_refused(loaded):
     with pytest.raises(UplineError, match="wrong way round"):
         loaded.neighbourhood(["a00"], since=date(2021, 3, 2), until=date(2021, 3, 1))
+
+
+def test_a_timeline_is_exact_where_no_amount_is_very_large(case, tmp_path):
+    amounts = [Decimal("999999.999999999"), Decimal("0.000000001"), Decimal("123456789.123456789")]
+    for count, amount in enumerate(amounts, 1):
+        path = tmp_path / f"{count}.csv"
+        path.write_text(f"source,target,amount,timestamp\na,b{count},{amount:f},2021-03-01T10:00:00Z\n")
+        case.load(path)
+        assert list(case.timeline()["amount"]) == [sum(amounts[:count])]

@@ -17,7 +17,7 @@ from upline.graph.database import Graph
 from upline.graph.investigation import statement_days
 from upline.graph.ledger_reads import Columns, StoredAccounts, read_accounts, read_ledger
 from upline.graph.state import State
-from upline.graph.views.exact_amounts import LARGE_AMOUNTS
+from upline.graph.views.exact_amounts import large_amounts
 from upline.jobs.workspace import Workspace
 from upline.ledger.arrays import Ledger
 from upline.reports.saving import saved_as
@@ -53,7 +53,7 @@ def full_ledger(workspace: Workspace, graph: Graph, seen: State) -> Ledger:
 
 
 def _read(graph: Graph, accounts: StoredAccounts, seen: State) -> Ledger:
-    wanted = {**LARGE_AMOUNTS, **(_FROM_STATEMENTS if accounts.has_statement.any() else {})}
+    wanted = {**large_amounts(graph), **(_FROM_STATEMENTS if accounts.has_statement.any() else {})}
     ledger = read_ledger(graph, accounts, seen.settings, wanted)
     return replace(ledger, details={**ledger.details, **unseen_ends(ledger, statement_days(graph))})
 
