@@ -17,11 +17,10 @@ LONGEST_LINE = 4_000  # Java writes longer ones than it reads
 
 
 def exercise(folder):
-    ring = simulate(Scenario("deposit", seed=0, accounts=1_000, transfers=300_000, days=90))
-    case = Case.create(folder / "case")
-    case.load(ring.transfers.to_pandas())
-    case.label(ring.labels.to_pandas())
-    case.analyse()
+    ring = simulate(Scenario("deposit", seed=0, accounts=12_000, transfers=300_000, days=90))
+    case, transfers = Case.create(folder / "case"), ring.transfers.to_pandas()
+    case.run(transfers[1000:], labels=ring.labels.to_pandas())
+    case.run(transfers[:1000])
     case.suspects()
     case.query("MATCH p = (:Account)-[:TRANSFER]->() RETURN p LIMIT 1")
     case.stop()

@@ -4,7 +4,9 @@ import sys
 import pandas as pd
 import pytest
 
+from upline import Case
 from upline.graph import ledger_reads
+from upline.jobs import room
 from upline.simulation import Scenario, simulate
 
 
@@ -103,6 +105,15 @@ def test_work_too_large_for_the_machine_is_refused_before_it_starts(case, files,
         assert refused.status == 1
         assert "GB of memory" in refused.err
     assert case.status() == before
+
+
+def test_more_accounts_than_neo4j_could_publish_are_refused_before_it_starts(
+    own_folder, files, upline, monkeypatch
+):
+    monkeypatch.setattr(room, "HEAP_AN_ACCOUNT", 2**30)
+    refused = upline("run", own_folder, files[0])
+    assert (refused.status, "memory for Neo4j" in refused.err) == (1, True)
+    assert Case(own_folder)._workspace.is_new
 
 
 @pytest.mark.parametrize("job", ["analyse", "evaluate"])

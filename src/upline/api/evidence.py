@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from upline.graph.database import Graph
     from upline.jobs.evidence.holdings import Holdings
     from upline.jobs.evidence.report import LoadReport
-    from upline.jobs.load import Check
 
 T = TypeVar("T")
 
@@ -33,7 +32,6 @@ class Evidence(CaseBase):
         time_format: str | None = None,
         encoding: str | None = None,
         dry_run: bool = False,
-        check: "Check | None" = None,
     ) -> "LoadReport":
         """Load files, folders, archives or frames. docs/evidence.md describes the options.
 
@@ -49,7 +47,7 @@ class Evidence(CaseBase):
         if dry_run:
             return rehearse(self._workspace, files, options, settings)
         change_settings(self._workspace, settings)
-        report = load(self._workspace, files, self.author, options, check)
+        report = load(self._workspace, files, self.author, options)
         report.announce()
         return report
 

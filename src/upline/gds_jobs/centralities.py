@@ -22,49 +22,40 @@ def is_estimated(accounts: int) -> bool:
 def measure(
     graph: Graph, accounts: StoredAccounts, scales: Mapping[str, float], flows: str | None = None
 ) -> dict[str, np.ndarray]:
-    nothing = {name: np.zeros(len(accounts)) for name in NAMES}
-    if not flows and not graph.read("MATCH ()-[:NET_FLOW]->() RETURN 1 LIMIT 1"):
-        return nothing
     with stage("Measuring the network"), money_flow_network(graph, accounts, scales, flows) as network:
-        if flows and not network.projected.relationship_count():
-            return nothing
-        received, paid = _degree(network, "PAID_BY"), _degree(network, "PAYS")
+        if not network.edges:
+            return {name: np.zeros(len(accounts)) for name in NAMES}
+        received, paid = _degree(network, "NATURAL"), _degree(network, "REVERSE")
         measures = received, paid, received + paid, _betweenness(network, len(accounts)), _closeness(network)
     # Threads add in any order. Without the last digits, one case always gives one result.
     return {name: _twelve_digits(values) for name, values in zip(NAMES, measures, strict=True)}
 
 
-def _degree(network: Network, direction: str) -> np.ndarray:
-    return network.per_account(
-        network.gds.degree_centrality.stream(
-            network.projected, relationship_types=[direction], relationship_weight_property="amount"
-        )
-    )
+def _degree(network: Network, orientation: str) -> np.ndarray:
+    config = {"orientation": orientation, "relationshipWeightProperty": "amount"}
+    # Not `mutate`, whose histogram of amounts takes longer than everything else here.
+    return network.per_account("gds.degree.stream($name, $given) YIELD nodeId, score", config)
 
 
 def _betweenness(network: Network, accounts: int) -> np.ndarray:
+    """Reversing every edge leaves it as it is."""
     sampled = is_estimated(accounts)
-    paths = network.gds.betweenness_centrality.stream(
+    network.gds.betweenness_centrality.mutate(
         network.projected,
-        relationship_types=["PAYS"],
+        "paths",
         sampling_size=SAMPLED_SOURCES if sampled else None,
         sampling_seed=0,
         concurrency=1 if sampled else settings.database_threads(),  # the seed holds on one thread only
     )
-    unsampled = accounts / SAMPLED_SOURCES if sampled else 1
-    return np.minimum(network.per_account(paths) * unsampled / max((accounts - 1) * (accounts - 2), 1), 1)
+    paths = network.left_under("paths") * (accounts / SAMPLED_SOURCES if sampled else 1)
+    return np.minimum(paths / max((accounts - 1) * (accounts - 2), 1), 1)
 
 
 def _closeness(network: Network) -> np.ndarray:
-    # GDS measures distances into an account, and the paper out of it.
-    return network.per_account(
-        network.gds.closeness_centrality.stream(
-            network.projected,
-            relationship_types=["PAID_BY"],
-            use_wasserman_faust=True,
-            concurrency=settings.database_threads(),
-        )
+    network.gds.closeness_centrality.mutate(
+        network.projected, "closeness", use_wasserman_faust=True, concurrency=settings.database_threads()
     )
+    return network.left_under("closeness")
 
 
 def _twelve_digits(values: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Sums transfers into `PAID` edges, and those into `NET_FLOW` edges, exactly and in Cypher."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
@@ -22,20 +22,30 @@ WITH a, b, currency, transfers, {exact.carried("sums")} AS total
 CREATE (a)-[:PAID {{
   exact: total, currency: currency, amount: {exact.as_float("total")}, transfers: transfers
 }}]->(b)"""
+# Most pairs pay one way only, and need no arithmetic.
 _NET_FLOW = f"""MATCH (a)-[paid:PAID]->(b) WHERE a <> b
 OPTIONAL MATCH (b)-[repaid:PAID]->(a) WHERE repaid.currency = paid.currency
-WITH a, b, paid.currency AS currency, paid.exact AS forth, coalesce(repaid.exact, {exact.ZERO}) AS back
-WHERE {exact.sortable("forth")} > {exact.sortable("back")}
-WITH a, b, currency, {exact.difference("forth", "back")} AS sums
-WITH a, b, currency, {exact.carried("sums")} AS net
-CREATE (a)-[:NET_FLOW {{exact: net, currency: currency, amount: {exact.as_float("net")}}}]->(b)"""
+WITH a, b, paid, paid.exact AS forth, repaid.exact AS back
+WHERE {exact.sortable("forth")} > CASE WHEN back IS NULL THEN {exact.ZERO} ELSE {exact.sortable("back")} END
+WITH a, b, paid, back, CASE WHEN back IS NULL THEN forth
+  ELSE [sums IN [{exact.difference("forth", "back")}] | {exact.carried("sums")}][0] END AS net
+CREATE (a)-[:NET_FLOW {{
+  exact: net, currency: paid.currency,
+  amount: CASE WHEN back IS NULL THEN paid.amount ELSE {exact.as_float("net")} END
+}}]->(b)"""
+_PAYERS = "MATCH (a) WHERE id(a) IN $batch"
 
 
 def derive_all(graph: Graph) -> None:
     """For every pair. Hold the evidence lease, inside a load."""
     stale = bool(graph.read("MATCH ()-[:PAID]->() RETURN 1 LIMIT 1"))
     steps = (_FORGET, _PAID, _NET_FLOW) if stale else (_PAID, _NET_FLOW)
-    _run(graph, "MATCH (a) WHERE id(a) IN $batch", steps, list(_payer_batches(graph)))
+    _run(graph, _PAYERS, steps, _payer_batches(graph, "TRANSFER", TRANSFERS_A_BATCH))
+
+
+def net_all(graph: Graph) -> None:
+    """The same, where the `PAID` edges are right and there is no `NET_FLOW` edge yet."""
+    _run(graph, _PAYERS, (_NET_FLOW,), _payer_batches(graph, "PAID", 4 * PAIRS_A_BATCH))
 
 
 def derive_between(graph: Graph, pairs: Iterable[tuple[str, str]]) -> None:
@@ -66,23 +76,26 @@ def _run(graph: Graph, scope: str, steps: tuple[str, ...], batches: list[Any]) -
         ThreadPoolExecutor(settings.database_threads()) as threads,
     ):
         for query in (f"{scope} {step}" for step in steps):
-            for _ in threads.map(partial(_write, graph, query), batches):
-                advance(1)
+            # The first goes alone, or every thread would plan the query.
+            for some in batches[:1], batches[1:]:
+                for _ in threads.map(partial(_write, graph, query), some):
+                    advance(1)
 
 
 def _write(graph: Graph, query: str, batch: Any) -> None:
     graph.write(query, batch=batch)
 
 
-def _payer_batches(graph: Graph) -> Iterator[list[int]]:
+def _payer_batches(graph: Graph, edge: str, edges_a_batch: int) -> list[list[int]]:
     found = graph.read(
-        "MATCH (a:Account) RETURN collect(id(a)) AS nodes, collect(COUNT { (a)-[:TRANSFER]->() }) AS payments"
+        f"""MATCH (a:Account) WITH a, COUNT {{ (a)-[:{edge}]->() }} AS edges WHERE edges > 0
+        RETURN collect(id(a)) AS nodes, collect(edges) AS edges"""
     )[0]
-    batch, transfers = [], 0
-    for node, payments in zip(found["nodes"], found["payments"], strict=True):
-        batch.append(node)
-        transfers += payments
-        if transfers >= TRANSFERS_A_BATCH or len(batch) >= ACCOUNTS_A_BATCH:
-            yield batch
-            batch, transfers = [], 0
-    yield batch
+    batches, edges = [list[int]()], 0
+    for node, own in zip(found["nodes"], found["edges"], strict=True):
+        if edges >= edges_a_batch or len(batches[-1]) >= ACCOUNTS_A_BATCH:
+            batches.append([])
+            edges = 0
+        batches[-1].append(node)
+        edges += own
+    return batches

@@ -1,8 +1,12 @@
-"""The money-flow network in GDS's memory: one edge for each pair, along its net flow."""
+"""The money-flow network in GDS's memory: one edge for each pair, against its net flow.
+
+Against it, since GDS measures closeness by distances into an account, and the paper by those out of it.
+"""
 
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +19,9 @@ from upline.graph.ledger_reads import StoredAccounts
 if TYPE_CHECKING:
     from graphdatascience import GraphDataScience
 
+# GDS draws a sample from those of its nodes that have edges, and fills it up from about this many first ones.
+SAMPLED_FROM = 4096
+
 _ONE_CURRENCY = "MATCH (a)-[f:NET_FLOW]->(b) WITH a, b, f.amount AS amount"
 _ON_ONE_SCALE = """MATCH (a:Account)-[f:NET_FLOW]-(b) WHERE id(a) < id(b) WITH a, b, f ORDER BY f.currency
 WITH a, b, sum(f.amount * $scales[f.currency] * CASE startNode(f) WHEN a THEN 1 ELSE -1 END) AS net
@@ -22,30 +29,36 @@ WHERE net <> 0
 WITH CASE WHEN net > 0 THEN [a, b] ELSE [b, a] END AS ends, abs(net) AS amount
 WITH ends[0] AS a, ends[1] AS b, amount"""
 _PROJECT = """CALL () {{
-  UNWIND range(0, $accounts - 1) AS source RETURN source, null AS target, null AS type, null AS properties
+  UNWIND range(0, $accounts - 1) AS source RETURN source, null AS target, null AS properties
   UNION ALL
-  {flows} WITH [$place[id(a)], $place[id(b)]] AS ends, {{amount: amount}} AS properties
-  UNWIND [0, 1] AS way
-  RETURN ends[way] AS source, ends[1 - way] AS target, ['PAYS', 'PAID_BY'][way] AS type, properties
+  {flows} RETURN $place[id(b)] AS source, $place[id(a)] AS target, {{amount: amount}} AS properties
 }}
-RETURN gds.graph.project(
-  $name, source, target,
-  {{relationshipType: type, relationshipProperties: properties}}, {{readConcurrency: 1}}
-) AS made"""
+WITH gds.graph.project(
+  $name, source, target, {{relationshipProperties: properties}}, {{readConcurrency: 1}}
+) AS made RETURN made.relationshipCount AS edges"""
+_LEFT = "gds.graph.nodeProperty.stream($name, $given) YIELD nodeId, propertyValue AS score"
 _PREFIX = "upline-flows-"
 _DROP = """CALL gds.graph.list() YIELD graphName AS name WHERE name STARTS WITH $prefix
 CALL gds.graph.drop(name, false) YIELD graphName RETURN 1"""
 
 
+@dataclass(frozen=True)
 class Network:
-    """A projection with `PAYS` edges, and the same edges reversed as `PAID_BY`."""
+    gds: "GraphDataScience"
+    projected: Any
+    edges: int
+    _graph: Graph
+    _account_at: np.ndarray
 
-    def __init__(self, gds: "GraphDataScience", projected: Any, account_at: np.ndarray) -> None:
-        self.gds, self.projected, self._account_at = gds, projected, account_at
+    def left_under(self, name: str) -> np.ndarray:
+        """The scores that an algorithm added to the projection."""
+        return self.per_account(_LEFT, name)
 
-    def per_account(self, streamed: Any, column: str = "score") -> np.ndarray:
-        """A column of a GDS stream result, in the order of the accounts."""
-        return streamed[column].to_numpy()[np.argsort(self._account_at[streamed["nodeId"].to_numpy()])]
+    def per_account(self, call: str, given: object) -> np.ndarray:
+        """The scores that a procedure yields. As whole columns, which travel far faster than rows."""
+        query = f"CALL {call} RETURN collect(nodeId) AS places, collect(score) AS scores"
+        found = self._graph.read(query, name=self.projected.name(), given=given)[0]
+        return np.array(found["scores"], float)[np.argsort(self._account_at[found["places"]])]
 
 
 @contextmanager
@@ -58,22 +71,35 @@ def money_flow_network(
     """
     from graphdatascience import GraphDataScience
 
-    # GDS samples its first nodes most. Shuffled, they are a fair sample, and the same in any load order.
-    account_at = np.random.default_rng(0).permutation(len(accounts))
-    place = np.zeros(accounts.nodes.max() + 1, np.int64)
+    account_at, place = _order(graph, accounts), np.zeros(accounts.nodes.max() + 1, np.int64)
     place[accounts.nodes[account_at]] = np.arange(len(accounts))
     name = _PREFIX + secrets.token_hex(8)
     query = _PROJECT.format(flows=flows or (_ON_ONE_SCALE if scales else _ONE_CURRENCY))
+    given = {"name": name, "accounts": len(accounts), "place": place.tolist(), "scales": dict(scales)}
     # One at a time, so that any other is one that a killed process left in Neo4j's heap.
     with leases.hold(graph, "projection"):
         graph.read(_DROP, prefix=_PREFIX)
         try:
-            graph.read(query, name=name, accounts=len(accounts), place=place.tolist(), scales=dict(scales))
+            edges = graph.read(query, **given)[0]["edges"]
             with graph.plain_errors():
                 gds = GraphDataScience(
                     graph.driver, database=graph.database, arrow=False, show_progress=False
                 )
-                yield Network(gds, gds.graph.get(name), account_at)
+                yield Network(gds, gds.graph.get(name), edges, graph, account_at)
         finally:
             with suppress(UplineError):  # a stopped server has dropped it already
                 graph.read(_DROP, prefix=name)
+
+
+def _order(graph: Graph, accounts: StoredAccounts) -> np.ndarray:
+    """Shuffled, so that GDS's sample is fair and the same in any load order.
+
+    Closeness searches from 64 nodes at a time, for as long as the furthest takes. So those that nobody pays
+    go together at the end, where they cost almost nothing.
+    """
+    head, rest = np.split(np.random.default_rng(0).permutation(len(accounts)), [SAMPLED_FROM])
+    if not len(rest):
+        return head
+    query = "MATCH (a:Account) WHERE COUNT { (a)<-[:NET_FLOW]-() } > 0 RETURN collect(id(a)) AS paid"
+    is_paid = np.isin(accounts.nodes[rest], graph.read(query)[0]["paid"])
+    return np.r_[head, rest[is_paid], rest[~is_paid]]

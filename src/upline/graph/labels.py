@@ -1,5 +1,7 @@
 """What people assert about roles. A label is retired by a later one, and never erased."""
 
+from datetime import UTC, datetime
+
 import polars as pl
 
 from upline.graph.database import Graph, Transaction
@@ -59,6 +61,30 @@ def record(
         reason=reason,
     )
     _show_on_accounts(tx, labels, cleared=retired["account"].unique().to_list())
+
+
+def as_nodes(labels: pl.DataFrame, author: str) -> pl.DataFrame:
+    """What `record` would store for a case's first labels."""
+    return labels.select(
+        "account",
+        "role",
+        "fold",
+        rank=pl.int_range(pl.len()),
+        revision=1,
+        author=pl.lit(author),
+        at=pl.lit(datetime.now(UTC)),
+    )
+
+
+def with_known_roles(accounts: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
+    known = _roles_by_account(labels).select(
+        id="account", known_role=pl.col("roles").list.first(), known_roles="roles"
+    )
+    return accounts.join(known, on="id", how="left", maintain_order="left")
+
+
+def remove_all(tx: Transaction) -> None:
+    tx.run("MATCH (l:Label) DELETE l")
 
 
 def mark_known_roles(graph: Graph) -> None:

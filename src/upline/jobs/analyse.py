@@ -19,7 +19,9 @@ from upline.graph.database import Graph, Row
 from upline.graph.ledger_reads import StoredAccounts
 from upline.graph.shelf import GraphShelf
 from upline.graph.state import State
+from upline.jobs.head_start import HeadStart
 from upline.jobs.pieces import View
+from upline.jobs.room import require_heap_to_publish
 from upline.jobs.settled import reading, settled
 from upline.jobs.workspace import Workspace
 from upline.ml.inputs import Accounts
@@ -34,11 +36,11 @@ log = logging.getLogger("upline")
 TRIES = 3
 
 
-def analyse(workspace: Workspace, model: str, seed: int, author: str) -> Row:
+def analyse(workspace: Workspace, model: str, seed: int, author: str, ahead: HeadStart | None = None) -> Row:
     """Returns the run."""
     if (learner := model_named(model)).fewest_roles:
         learner.require(View(workspace.graph, settled(workspace)).labels)
-    return _run(workspace, lambda view: _learn(view, model, seed), model, seed, author)
+    return _run(workspace, lambda view: _learn(view, model, seed), model, seed, author, ahead)
 
 
 def train(workspace: Workspace, model: str, seed: int) -> Row:
@@ -94,13 +96,25 @@ def _learn(view: View, model: str, seed: int) -> Scored:
     return score_accounts(learner, view.case, view.labels, seed)
 
 
-def _run(workspace: Workspace, score: Callable[[View], Scored], model: str, seed: int, author: str) -> Row:
+def _run(
+    workspace: Workspace,
+    score: Callable[[View], Scored],
+    model: str,
+    seed: int,
+    author: str,
+    ahead: HeadStart | None = None,
+) -> Row:
     run = {"id": secrets.token_hex(6), "model": model, "seed": seed, "author": author}
     with leases.hold(workspace.graph, "analysis") as graph:
         for tries_left in reversed(range(TRIES)):
             seen = settled(workspace)
             try:
-                _score_and_publish(View(graph, seen), score, run)
+                view = View(graph, seen)
+                if workspace.server:
+                    require_heap_to_publish(len(view.case.accounts))
+                if ahead:
+                    ahead.hand_to(view)
+                _score_and_publish(view, score, run)
                 break
             except Exception as error:
                 # What a load deletes under an analysis can make it fail in any way.

@@ -1,6 +1,6 @@
 """Reads files into a case."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -13,21 +13,29 @@ from upline.jobs.evidence.applying import apply, difference, finish, holding, un
 from upline.jobs.evidence.holdings import HeldFile, Holdings
 from upline.jobs.evidence.report import LoadReport, report_of
 from upline.jobs.evidence.store import Store
-from upline.jobs.first_load import WORTH_IMPORTING, alone_in_empty_case, import_ledger
-from upline.jobs.rollback import FIRST_LOAD
+from upline.jobs.first_load import WORTH_IMPORTING, alone_in_empty_case, importing
+from upline.jobs.rollback import IMPORTED
 from upline.jobs.room import require_room_for_files, require_room_for_rows
 from upline.jobs.settled import reading
 from upline.jobs.workspace import Workspace
-from upline.loaders.frames import stacked, without_empty
+from upline.loaders.frames import stacked
 from upline.loaders.layouts import Reading
-from upline.loaders.matching.changes import Change
+from upline.loaders.matching.changes import Change, Side
 from upline.loaders.reading import Reader
 from upline.loaders.sources import Given
 from upline.progress import stage
 from upline.settings import CaseSettings
 
-# Called with the accounts that a load touches, before anything is written. It may raise to stop the load.
-Check = Callable[[pl.DataFrame], None]
+
+class Listener:
+    """Follows a load."""
+
+    def planned(self, arriving: Side) -> None:
+        """Nothing is written yet, and raising stops the load."""
+
+    def importing(self, whole: Side, settings: CaseSettings, report: LoadReport) -> pl.DataFrame | None:
+        """These are to be all that the case holds. Returns any labels of theirs to import with them."""
+        return None
 
 
 @dataclass
@@ -43,15 +51,15 @@ def load(
     given: Sequence[Given],
     author: str,
     options: Reading | None = None,
-    check: Check | None = None,
+    listener: Listener | None = None,
 ) -> LoadReport:
     """Load every file that can be read. The report names those that were refused."""
-    store = Store(workspace)
-    planner = _Planner(store, given, options or Reading(), author, check)
+    store, listener = Store(workspace), listener or Listener()
+    planner = _Planner(store, given, options or Reading(), author, listener)
     with store.changing():
         # An empty case is planned for without the lease, since the importer may replace its database.
         plan = planner.plan(_peek(workspace)) if workspace.is_new or not files.held(workspace.graph) else None
-        if plan and (not plan.change or _imported(store, plan)):
+        if plan and (not plan.change or _imported(store, plan, author, listener)):
             return plan.report
         with holding(store) as (graph, before):
             if not plan or _basis(plan.before) != _basis(before):
@@ -68,7 +76,7 @@ def rehearse(
     store = Store(workspace)
     with store.changing():
         before = _peek(workspace)
-        planner = _Planner(store, given, options, author="", dry_run=True)
+        planner = _Planner(store, given, options, "", Listener(), dry_run=True)
         return planner.plan(replace(before, settings=before.settings.updated(settings))).report
 
 
@@ -88,7 +96,7 @@ class _Planner:
     given: Sequence[Given]
     options: Reading
     author: str
-    check: Check | None = None
+    listener: Listener
     dry_run: bool = False
 
     def plan(self, before: Holdings) -> _Plan:
@@ -102,8 +110,7 @@ class _Planner:
         _refuse_mixed_zones(after)
         change = difference(self.store, before, after, fresh)
         after = after.accounted(change)
-        if self.check:
-            self.check(change.after.accounts)
+        self.listener.planned(change.after)
         if not self.dry_run:
             self.store.keep_copies({after.files[number].exhibit.copy for number in reader.headers})
         return _Plan(before, after, report_of(reader, before, after, change, fresh), change)
@@ -134,19 +141,21 @@ def _refuse_mixed_zones(holdings: Holdings) -> None:
         )
 
 
-def _imported(store: Store, plan: _Plan) -> bool:
+def _imported(store: Store, plan: _Plan, author: str, listener: Listener) -> bool:
     """Whether the load was large, and could go through the offline importer."""
     assert plan.change
-    workspace, accounts, transfers = store.workspace, plan.change.after.accounts, plan.change.after.transfers
-    if len(transfers) < WORTH_IMPORTING:
+    workspace, settings = store.workspace, plan.before.settings
+    if len(plan.change.after.transfers) < WORTH_IMPORTING:
         return False
     with alone_in_empty_case(workspace) as alone:
-        if not alone or workspace.settings != plan.before.settings:
+        if not alone or workspace.settings != settings:
             return False
-        import_ledger(workspace, plan.before.settings, without_empty(accounts), transfers, FIRST_LOAD)
-        del transfers
-        plan.change = None
-        with leases.hold(workspace.graph, "evidence") as graph, undone_on_failure(store, graph, FIRST_LOAD):
-            net_flow.derive_all(graph)
-            finish(store, graph, plan.before, plan.after, accounts)
+        labels = listener.importing(plan.change.after, settings, plan.report)
+        with importing(workspace, settings) as first:
+            first.prepare(plan.change.after, labels, author)
+            idle, plan.change = plan.change.after.idle_accounts(), None
+            first.run()
+        with leases.hold(workspace.graph, "evidence") as graph, undone_on_failure(graph, IMPORTED):
+            net_flow.net_all(graph)
+            finish(store, graph, plan.before, plan.after, idle)
     return True

@@ -8,11 +8,11 @@ from upline.gds_jobs import net_flow
 from upline.graph import blobs, labels, ledger_writes, state
 from upline.graph.database import Graph, Transaction
 from upline.jobs.evidence.store import as_bytes, from_bytes
-from upline.jobs.workspace import Workspace
 from upline.loaders.matching.changes import Change
 
 # The notes that a load leaves: the case was empty before, or the journal says what it held.
 FIRST_LOAD, JOURNALLED = "first", "journalled"
+IMPORTED = "imported"  # the case held nothing at all, so any labels came with the load
 NET_FLOWS = "net flows"  # only they were being made afresh
 JOURNAL = "evidence/journal/"
 _CITATION = ["source", "target", "file", "row"]
@@ -37,7 +37,7 @@ def keep_journal(graph: Graph, change: Change) -> str:
     return JOURNALLED
 
 
-def roll_back(workspace: Workspace, graph: Graph, note: str) -> None:
+def roll_back(graph: Graph, note: str) -> None:
     log.warning("An earlier change of the evidence didn't finish, and is being rolled back.")
     if note == NET_FLOWS:
         return redo_net_flows(graph)
@@ -49,6 +49,8 @@ def roll_back(workspace: Workspace, graph: Graph, note: str) -> None:
 
     def commit(tx: Transaction) -> None:
         ledger_writes.remove_unused_accounts(tx, ids)
+        if note == IMPORTED:
+            labels.remove_all(tx)
         blobs.delete(tx, JOURNAL)
         state.finish_load(tx, changed=False)
 

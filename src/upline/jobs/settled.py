@@ -21,7 +21,7 @@ def changing_evidence(workspace: Workspace) -> Iterator[Graph]:
         if (note := state.current(graph).unfinished_load) is not None:
             from upline.jobs.rollback import roll_back
 
-            roll_back(workspace, graph, note)
+            roll_back(graph, note)
         yield graph
 
 

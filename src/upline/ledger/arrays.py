@@ -73,11 +73,7 @@ class Ledger:
             currency=currency.cast(pl.Enum(currencies)).to_physical().cast(pl.Int32).to_numpy(),
             currencies=tuple(currencies),
             timezone=timezone,
-            details={
-                name: transfers[name].cast(pl.Int64).fill_null(-1).to_numpy()
-                for name in ("source_order", "target_order")
-                if name in transfers.columns
-            },
+            details=_statement_places(transfers),
         ).in_order()
 
     def __len__(self) -> int:
@@ -122,3 +118,12 @@ class Ledger:
         """Microseconds on the wall clock of the case's zone. Day 0 is a Thursday."""
         instants = pl.Series(self.time).cast(pl.Datetime("us", "UTC"))
         return instants.dt.convert_time_zone(self.timezone).dt.replace_time_zone(None).dt.epoch().to_numpy()
+
+
+def _statement_places(transfers: pl.DataFrame) -> dict[str, np.ndarray]:
+    names, unknown = ("source_order", "target_order"), pl.repeat(-1, len(transfers), eager=True)
+    if set(names).isdisjoint(transfers.columns):
+        return {}
+    return {
+        n: transfers.get_column(n, default=unknown).cast(pl.Int64).fill_null(-1).to_numpy() for n in names
+    }

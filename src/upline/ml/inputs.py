@@ -1,5 +1,6 @@
 """What a model may see of a case: its transfers, its network measures, and training labels."""
 
+import hashlib
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -52,6 +53,10 @@ class CaseGraph:
                 self._results[name] = compute()
             return self._results[name]
 
+    def remember_all(self, twin: "CaseGraph") -> None:
+        """Take over what `once` has found for another view of the same transfers."""
+        self._results.update(twin._results)
+
     def kept(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
         """Arrays that depend on the transfers alone. Change `name` whenever their meaning changes."""
         arrays = self.shelf.get(name)
@@ -86,6 +91,10 @@ class Labels:
 
     def __len__(self) -> int:
         return len(self.accounts)
+
+    def fingerprint(self) -> str:
+        arrays = (array.astype(np.int64) for array in (self.accounts, self.first, self.holds, self.folds))
+        return hashlib.sha256(repr(self.roles).encode() + b"".join(a.tobytes() for a in arrays)).hexdigest()
 
     def take(self, which: np.ndarray) -> "Labels":
         """Some of the entries. `roles` stays whole, so a role may be left with no example."""

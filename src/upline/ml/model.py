@@ -32,6 +32,8 @@ class Model(ABC):
     fewest_roles: ClassVar[int] = 2
     # Whether several may be fitted at once, in threads, on one case.
     parallel: ClassVar[bool] = False
+    # Whether it can do without GDS's measures and all else that Neo4j holds.
+    needs_only_transfers: ClassVar[bool] = False
     # Whether it needs DirectedWalk vectors.
     walks: ClassVar[bool] = False
     # What the fitted model's scores rest on: a key of `trust.BASES`.

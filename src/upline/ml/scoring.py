@@ -20,6 +20,11 @@ SURE = 0.8
 
 
 def score_accounts(model: type[Model], case: CaseGraph, labels: Labels, seed: int) -> Scored:
+    name = f"scores/{model.__name__}/{seed}/{labels.fingerprint()}"
+    return case.once(name, lambda: _score_accounts(model, case, labels, seed))
+
+
+def _score_accounts(model: type[Model], case: CaseGraph, labels: Labels, seed: int) -> Scored:
     model.require(labels)
     rounds = _rounds(model, len(case.accounts), labels, seed)
 

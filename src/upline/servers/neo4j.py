@@ -107,7 +107,7 @@ class LocalNeo4j(LocalServer):
 
 
 def heap_bytes() -> int:
-    return min(max(settings.memory_bytes() // 6, 512 * MEGABYTE), 16_384 * MEGABYTE)
+    return min(max(settings.memory_bytes() // 4, 512 * MEGABYTE), 30_000 * MEGABYTE)
 
 
 def page_cache_bytes() -> int:

@@ -38,7 +38,7 @@ def apply(store: Store, graph: Graph, before: Holdings, after: Holdings, change:
     """`after` is already accounted for."""
     note = keep_journal(graph, change) if before.files else FIRST_LOAD
     state.begin_load(graph, note)
-    with undone_on_failure(store, graph, note):
+    with undone_on_failure(graph, note):
         known = change.before.accounts.filter("has_statement")
         accounts = change.after.accounts.join(known, on=known.columns, how="anti", nulls_equal=True)
         ledger_writes.write_accounts(graph, accounts)
@@ -47,7 +47,8 @@ def apply(store: Store, graph: Graph, before: Holdings, after: Holdings, change:
         else:
             ledger_writes.add_transfers(graph, change.after.transfers)
             net_flow.derive_all(graph)
-        finish(store, graph, before, after, change.after.accounts, change.alters_ledger)
+        labels.mark_known_roles(graph)
+        finish(store, graph, before, after, change.after.idle_accounts(), change.alters_ledger)
 
 
 def _edit(graph: Graph, edits: Edits) -> None:
@@ -63,31 +64,31 @@ def finish(
     graph: Graph,
     before: Holdings,
     after: Holdings,
-    accounts: pl.DataFrame,
+    perhaps_unused: list[str],
     altered: bool = True,
 ) -> None:
     """Commit a change whose transfers and net flows are written."""
 
     def commit(tx: Transaction) -> None:
-        ledger_writes.remove_unused_accounts(tx, accounts.filter(~pl.col("has_statement"))["id"].to_list())
+        if perhaps_unused:
+            ledger_writes.remove_unused_accounts(tx, perhaps_unused)
         after.write(tx, before)
         blobs.delete(tx, JOURNAL)
         state.save_settings(tx, after.settings)
         state.finish_load(tx, changed=altered)
 
     store.share(graph, after.parts - before.parts)
-    labels.mark_known_roles(graph)
     graph.at_once(commit)
     store.forget_postings(keeping=after.parts)
 
 
 @contextmanager
-def undone_on_failure(store: Store, graph: Graph, note: str) -> Iterator[None]:
+def undone_on_failure(graph: Graph, note: str) -> Iterator[None]:
     """If the database is gone or the command is interrupted, the next command rolls back instead."""
     try:
         yield
     except Exception:
         with suppress(UplineError):
             if state.current(graph).unfinished_load is not None:
-                roll_back(store.workspace, graph, note)
+                roll_back(graph, note)
         raise

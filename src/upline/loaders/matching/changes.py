@@ -27,6 +27,12 @@ class Side:
     doubts: pl.DataFrame
     lone_reversals: pl.DataFrame
 
+    def idle_accounts(self) -> list[str]:
+        """Those of its accounts that have no statement and none of its transfers."""
+        ends = pl.concat([self.transfers[end].unique().cast(pl.String) for end in ("source", "target")])
+        idle = ~pl.col("has_statement") & ~pl.col("id").is_in(ends.implode())
+        return self.accounts.filter(idle)["id"].to_list()
+
 
 @dataclass(frozen=True)
 class Change:

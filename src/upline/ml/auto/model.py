@@ -28,6 +28,7 @@ MANY = 200
 class Auto(Model):
     fewest_roles = 0
     parallel = True
+    needs_only_transfers = True
     sees_neighbours_labels: ClassVar[bool] = True
 
     recogniser: Recogniser
