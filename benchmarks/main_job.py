@@ -1,8 +1,9 @@
-"""The main job beside the textbook pipeline, each from a stopped, empty database.
+"""Prints the tables of docs/benchmarks.md: the main job beside the textbook pipeline, and all that follows it.
 
 python -m benchmarks.main_job TEXTBOOK.py DATA_FOLDER [SET...]
 
-The textbook gets the same Neo4j, Java and memory as Upline. Every account of a simulated set is labelled.
+Each starts from a stopped, empty database, with the same Neo4j, Java and memory. Every account of a simulated
+set is labelled.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from benchmarks.everyday import everyday_seconds
 from benchmarks.measuring import cost_of, upline
 from upline import Case
 from upline.servers.neo4j import LocalNeo4j
@@ -30,6 +32,7 @@ SIMULATED = {
     "tenfold": replace(preset("benchmark"), accounts=47_000, transfers=39_000_000),
 }
 PUBLIC = "eth-ponzi-roles", "amlsim-20k", "eth-fraud-4class"
+TOO_SLOW_FOR_THE_TEXTBOOK = "sparse", "tenfold"
 BARE_SCRIPT = """import sys, os, neo4j
 with neo4j.GraphDatabase.driver(sys.argv[1], auth=("neo4j", os.environ["NEO4J_PASSWORD"])) as driver:
     for record in driver.execute_query(sys.argv[2], database_="neo4j").records:
@@ -76,8 +79,9 @@ def upline_figures(transfers, labels, folder):
             known.head(10).with_columns(role=pl.lit(known["role"][-1])).to_pandas(), reason="benchmark"
         )
         again = cost_of(upline("analyse", case.path))
-        figures = {"upline s": main.seconds, "GB": main.gigabytes, "again/main": again.seconds / main.seconds}
-        return figures | reading_ratios(case)
+        figures = {"Upline, seconds": main.seconds, "memory of all processes, GB": main.gigabytes}
+        figures["analysing again after new labels, against the main job"] = again.seconds / main.seconds
+        return figures | reading_ratios(case), everyday_seconds(case)
     finally:
         case.stop()
 
@@ -86,8 +90,8 @@ def reading_ratios(case):
     status = case.status(show_password=True)
     commands = {
         "bare": [sys.executable, "-c", BARE_SCRIPT, status["uri"], LEADS],
-        "query/bare": upline("query", case.path, LEADS),
-        "suspects/bare": upline("suspects", case.path),
+        "`query`, against a bare driver script": upline("query", case.path, LEADS),
+        "`suspects`, against the same": upline("suspects", case.path),
     }
     rounds = [
         {n: cost_of(c, signed_in(status["password"])).seconds for n, c in commands.items()} for _ in range(5)
@@ -97,25 +101,33 @@ def reading_ratios(case):
     return {name: seconds / bare for name, seconds in medians.items()}
 
 
+def table(columns):
+    names = dict.fromkeys(name for figures in columns.values() for name in figures)
+    rows = [["", *columns], ["---"] * (len(columns) + 1)]
+    rows += [[name, *(f"{of[name]:.2f}" if name in of else "" for of in columns.values())] for name in names]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("textbook", type=Path)
     parser.add_argument("data", type=Path)
     parser.add_argument("sets", nargs="*", default=["tiny", *PUBLIC, "sparse", "hub", "ring", "tenfold"])
     options = parser.parse_args()
-    with (
-        tempfile.TemporaryDirectory() as folder
-    ):  # so that nothing timed is a download or a first compilation
-        cost_of(upline("demo", Path(folder, "demo")))
-        Case(Path(folder, "demo")).stop()
+    # So that nothing timed is a download or a first compilation.
+    with tempfile.TemporaryDirectory() as folder:
+        upline_figures(*files_of("tiny", options.data, Path(folder)), Path(folder))
+    main_job, everyday = {}, {}
     for name in options.sets:
         with tempfile.TemporaryDirectory() as folder:
             files = files_of(name, options.data, Path(folder))
-            figures = upline_figures(*files, Path(folder))
-            if name != "tenfold":
-                figures["textbook s"] = textbook_seconds(options.textbook, *files, Path(folder))
-                figures["times as fast"] = figures["textbook s"] / figures["upline s"]
-        print(f"{name}:", ", ".join(f"{figure} {value:.2f}" for figure, value in figures.items()), flush=True)
+            figures, everyday[name] = upline_figures(*files, Path(folder))
+            if name not in TOO_SLOW_FOR_THE_TEXTBOOK:
+                theirs = textbook_seconds(options.textbook, *files, Path(folder))
+                figures |= {"textbook, seconds": theirs, "times as fast": theirs / figures["Upline, seconds"]}
+        main_job[name] = figures
+        print(name, figures, everyday[name], file=sys.stderr)
+    print(table(main_job), table(everyday), sep="\n\n")
 
 
 if __name__ == "__main__":
