@@ -1,4 +1,4 @@
-"""Prints the tables of docs/benchmarks.md: the main job beside the textbook pipeline, and all that follows it.
+"""Prints the tables of docs/benchmarks.md: the main job beside the textbook pipeline, and all that follows.
 
 python -m benchmarks.main_job TEXTBOOK.py DATA_FOLDER [SET...]
 

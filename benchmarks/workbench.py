@@ -24,13 +24,17 @@ FLAGS = "--disable-gpu --disable-quic --disable-background-networking --disable-
 PAINTED = """async (address) => {
   const before = address && document.querySelector(".page > *"), started = address ? performance.now() : 0;
   const frame = () => new Promise(requestAnimationFrame);
-  const waiting = () => before?.isConnected || !document.querySelector(".page > *")
-    || document.querySelector(".loading, .nicegui-echart:not(:has(svg path))");
+  const unpainted = () => (address ?? location.href).endsWith("&diagram")
+    ? !document.querySelector(".nicegui-echart svg path")
+    : document.querySelector(".loading, .nicegui-echart:not(:has(svg path))");
+  const waiting = () => before?.isConnected || !document.querySelector(".page > *") || unpainted();
   if (address) emitEvent("sub_pages_navigate", address);
   while (waiting()) await frame();
   await frame();
   if (document.querySelector(".page .notice.error")) throw Error(document.querySelector(".page").innerText);
-  return (performance.now() - started) / 1000;
+  const seconds = (performance.now() - started) / 1000;
+  while (document.querySelector(".loading")) await frame();
+  return seconds;
 }"""
 
 
@@ -65,8 +69,10 @@ def pages(case):
         "graph, hub in a period": f"/graph?open={hub}&since={start}&until={end}",
         "search": f"/queries?name=find&text={typical[:6]}",
         "log": "/log",
-        "trace, typical": f"/trace?account={typical}",
-        "trace, hub": f"/trace?account={hub}",
+        "trace, typical: the diagram": f"/trace?account={typical}&diagram",
+        "trace, hub: the diagram": f"/trace?account={hub}&diagram",
+        "trace, typical: with the tables below": f"/trace?account={typical}",
+        "trace, hub: with the tables below": f"/trace?account={hub}",
     }
 
 

@@ -70,11 +70,10 @@ def test_flows_by_hop(example):
 
 
 @pytest.mark.parametrize(("account", "method", "backward"), [("V", "fifo", False), ("C", "pro-rata", True)])
-def test_a_full_trace_is_the_same_as_its_parts(example, account, method, backward):
-    full = example.trace_in_full(account, method, backward=backward)
-    pd.testing.assert_frame_equal(full.flows, example.trace_flows(account, method, backward=backward))
-    pd.testing.assert_frame_equal(full.methods, example.trace(account, "all", backward=backward))
-    pd.testing.assert_frame_equal(full.requests, example.requests(account, method, backward=backward))
+def test_compared_traces_are_the_same_as_their_parts(example, account, method, backward):
+    methods, requests = example.compare_traces(account, method, backward=backward)
+    pd.testing.assert_frame_equal(methods, example.trace(account, "all", backward=backward))
+    pd.testing.assert_frame_equal(requests, example.requests(account, method, backward=backward))
 
 
 def test_the_table_for_people_sums_up(example, upline):

@@ -183,8 +183,9 @@ def test_the_shipped_model_can_be_rebuilt(ring, tmp_path):
 def test_accounts_to_check_lean_to_close_calls_and_rare_roles():
     sizes = np.array([3000, 1000, 100])
     scores = np.repeat([[0.999, 0.001, 0], [0.5, 0.45, 0], [0, 0.4, 0.45]], sizes, axis=0)
-    plain, close, rare = np.bincount(np.digitize(most_instructive(scores)[:200], sizes.cumsum())) / sizes
+    plain, close, rare = np.bincount(np.digitize(most_instructive(scores, 15)[:200], sizes.cumsum())) / sizes
     assert 0 < 3 * plain < close < rare / 3
+    assert most_instructive(scores, 300)[:200].min() >= sizes[0]
 
 
 @pytest.mark.parametrize("payees", [["a", "b"], ["b", "a"]])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from datetime import date
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import pandas as pd
 
@@ -26,12 +26,6 @@ Moment = str | date | None
 _STRUCTURE = ["account", "name", "role", "ring", "level", "upline", "confidence", "transfers", "main_account"]
 _CHARGES = ["account", "name", "role", "ring", "below", "counted", "levels_below"]
 _CHARGES += ["taken_in", "paid_back", "kept", "currency", "accounts"]
-
-
-class FullTrace(NamedTuple):
-    flows: pd.DataFrame
-    methods: pd.DataFrame
-    requests: pd.DataFrame
 
 
 class Investigating(Querying):
@@ -77,23 +71,21 @@ class Investigating(Querying):
             self._with_tracer(lambda tracer: tracer.flows(choice, _method(method), hops, widest))
         )
 
-    def trace_in_full(
+    def compare_traces(
         self,
         account: Texts = None,
         method: str = "pro-rata",
         *,
-        hops: int = 4,
-        widest: int = 10,
         backward: bool = False,
         transfers: Texts = None,
         counterparty: str | None = None,
         since: Moment = None,
         until: Moment = None,
-    ) -> FullTrace:
-        """`trace_flows`, `trace` by all methods, and `requests`, sooner than by asking for each."""
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """`trace` by all methods, and `requests` by this one, sooner than by asking for each."""
         choice = _choice(account, transfers, counterparty, since, until, backward)
-        tables = self._with_tracer(lambda tracer: tracer.in_full(choice, _method(method), hops, widest))
-        return FullTrace(*map(_to_pandas, tables))
+        methods, requests = self._with_tracer(lambda tracer: tracer.compared(choice, _method(method)))
+        return _to_pandas(methods), _to_pandas(requests)
 
     def requests(
         self,

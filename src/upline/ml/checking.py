@@ -6,16 +6,17 @@ import numpy as np
 WRONG_BY = 0.6
 
 
-def most_instructive(scores: np.ndarray) -> np.ndarray:
+def most_instructive(scores: np.ndarray, labels: int) -> np.ndarray:
     """Rows in the order to check them: drawn by lot, with more tickets for close calls and for rare roles.
 
-    The very closest calls tend to be copies of one another, and would teach nothing of ordinary accounts.
+    A model with a handful of labels is often sure and wrong, so closeness counts for more as labels grow.
     """
     if scores.shape[1] == 1:
         scores = np.c_[scores, 1 - scores]
     second, first = np.sort(scores, axis=1)[:, -2:].T
     role = scores.argmax(axis=1)
-    tickets = np.cbrt((second + 1e-9) / (first + 1e-6)) / np.sqrt(np.bincount(role)[role])
+    closeness = ((second + 1e-9) / (first + 1e-6)) ** np.clip(labels / 60, 1 / 3, 2)
+    tickets = closeness / np.sqrt(np.bincount(role)[role])
     return np.argsort(np.random.default_rng(0).exponential(size=len(scores)) / tickets)
 
 

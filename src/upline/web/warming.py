@@ -36,4 +36,5 @@ def _answers(case: Case) -> Iterator[object]:
         for query in "counterparties", "transfers", "upline", "downline":
             yield case.query(query, {"account": account})
         yield case.explain(account)
-        yield case.trace_in_full(account)
+        yield case.trace_flows(account)
+        yield case.compare_traces(account)

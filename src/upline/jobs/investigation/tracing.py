@@ -1,5 +1,6 @@
 """Traces money through the case, and says whose statements would take the trail further."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -39,38 +40,34 @@ class Tracer:
 
     def trace(self, choice: Choice, method: str) -> pl.DataFrame:
         if method == "all":
-            return self._side_by_side(self._follow(choice, dict.fromkeys(methods(choice.backward), 0)))
-        table = _reached(self._follow(choice, {method: 0})[method])
+            return self._side_by_side(self._follow(choice, methods(choice.backward)))
+        table = _reached(self._follow(choice, [method])[method])
         table = table.join(
             self._described(table).select("account", "name", "role"), on="account", maintain_order="left"
         )
         return table.rename({"received": "paid", "holds": "supplied"} if choice.backward else {})
 
     def flows(self, choice: Choice, method: str, hops: int, widest: int) -> pl.DataFrame:
-        _check_shape(hops, widest)
-        return _flows(self._follow(choice, {method: hops})[method], widest)
+        if not 1 <= hops <= MOST_HOPS or widest < 1:
+            raise InputError(f"Flows show 1 to {MOST_HOPS} hops, and at least one account at each.")
+        return pl.concat(trail.flows(widest) for trail in self._follow(choice, [method], hops)[method])
 
     def requests(self, choice: Choice, method: str, role: str | None) -> pl.DataFrame:
         """Ranked by the traced money that we lose sight of or, with nothing to trace, by suspects' money."""
         if choice.accounts or choice.transfers:
-            return self._requests_after(self._follow(choice, {method: 0})[method])
+            return self._requests_after(self._follow(choice, [method])[method])
         ledger = full_ledger(self.workspace, self.graph, self.seen)
         found = paid_to(ledger, self._suspect_money(ledger, choice, role))
         return self._requests(found.with_columns(ends=pl.lit("")), ledger)
 
-    def in_full(self, choice: Choice, method: str, hops: int, widest: int) -> list[pl.DataFrame]:
-        """The flows, all methods side by side, and the requests, from one walk for each method."""
-        _check_shape(hops, widest)
-        trails = self._follow(choice, dict.fromkeys(methods(choice.backward), 0) | {method: hops})
-        return [
-            _flows(trails[method], widest),
-            self._side_by_side(trails),
-            self._requests_after(trails[method]),
-        ]
+    def compared(self, choice: Choice, method: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """All methods side by side, and the requests by this one."""
+        trails = self._follow(choice, [*methods(choice.backward), method])
+        return self._side_by_side(trails), self._requests_after(trails[method])
 
-    def _follow(self, choice: Choice, hops_by_method: dict[str, int]) -> dict[str, list[Trail]]:
+    def _follow(self, choice: Choice, ways: Sequence[str], hops: int = 0) -> dict[str, list[Trail]]:
         """For each method, a trail in each currency."""
-        for method in hops_by_method:
+        for method in ways:
             check_method(method, choice.backward)
         ledger, chosen = self._start(choice)
         currencies = books_of(ledger, chosen)
@@ -80,7 +77,7 @@ class Tracer:
                     threads.submit(follow, books, chosen, method, choice.backward, hops)
                     for books in currencies
                 ]
-                for method, hops in hops_by_method.items()
+                for method in dict.fromkeys(ways)
             }
         return {method: [walk.result() for walk in own] for method, own in walks.items()}
 
@@ -139,15 +136,6 @@ class Tracer:
     def _described(self, table: pl.DataFrame) -> pl.DataFrame:
         rows = described(self.graph, table["account"].unique().to_list())
         return pl.DataFrame(rows, _DESCRIBED, orient="row")
-
-
-def _check_shape(hops: int, widest: int) -> None:
-    if not 1 <= hops <= MOST_HOPS or widest < 1:
-        raise InputError(f"Flows show 1 to {MOST_HOPS} hops, and at least one account at each.")
-
-
-def _flows(trails: list[Trail], widest: int) -> pl.DataFrame:
-    return pl.concat(trail.flows(widest) for trail in trails)
 
 
 def _reached(trails: list[Trail]) -> pl.DataFrame:

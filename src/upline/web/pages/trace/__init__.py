@@ -4,7 +4,6 @@ from typing import Any
 
 import pandas as pd
 
-from upline.api.investigation import FullTrace
 from upline.reports.wording import filled, records
 from upline.web.desk import _, desk, go
 from upline.web.exports import export_button
@@ -29,15 +28,19 @@ def show() -> None:
 
 
 def _trace(account: str) -> None:
-    def fetch() -> tuple[FullTrace, pd.DataFrame]:
-        trace = case.trace_in_full(account, method, hops=sankey.HOPS, widest=sankey.WIDEST, **chosen)
-        return trace, case.profiles(list({*trace.flows["source"], *trace.flows["target"]}))
+    def fetch() -> tuple[pd.DataFrame, pd.DataFrame]:
+        flows = case.trace_flows(account, method, hops=sankey.HOPS, widest=sankey.WIDEST, **chosen)
+        return flows, case.profiles(list({*flows["source"], *flows["target"]}))
 
-    def draw(trace: FullTrace, profiles: pd.DataFrame) -> None:
-        for _currency, flows in trace.flows.groupby("currency"):
+    def draw(all_flows: pd.DataFrame, profiles: pd.DataFrame) -> None:
+        for _currency, flows in all_flows.groupby("currency"):
             sankey.show(flows, {row["account"]: row for row in records(profiles)}, backward)
-        _side_by_side(trace.methods, backward)
-        _requests(trace.requests, _("Ranked by the traced money that we lose sight of."))
+        # After the diagram, which needs only one of the four walks.
+        later(lambda: case.compare_traces(account, method, **chosen), lambda found: draw_tables(*found), 240)
+
+    def draw_tables(methods: pd.DataFrame, requests: pd.DataFrame) -> None:
+        _side_by_side(methods, backward)
+        _requests(requests, _("Ranked by the traced money that we lose sight of."))
 
     case, query = desk().case, desk().query
     method, backward, transfer = query.get("method", METHODS[0]), "backward" in query, query.get("transfer")
