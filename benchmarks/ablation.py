@@ -1,6 +1,8 @@
 """What each part of the default model is worth: macro-F1 with that part taken out.
 
     python -m benchmarks.ablation DATA [features|learning] [ROW...]
+    python -m benchmarks.ablation DATA checking     what --to-check is worth, over many draws
+    python -m benchmarks.ablation DATA bystanders   labels for members only, without the shipped model's help
 
 It never uses fold 0 of a public set, or a held-out simulated case.
 """
@@ -18,12 +20,14 @@ from benchmarks.accuracy import SETS
 from upline.jobs.pretrain import simulated_case
 from upline.ledger.arrays import Ledger
 from upline.ml import evaluation
-from upline.ml.auto import confirming, few_labels, learning, many_labels, model
+from upline.ml.auto import confirming, few_labels, learning, likeness, many_labels, model
+from upline.ml.checking import most_instructive
 from upline.ml.features.table import FEATURES
 from upline.ml.inputs import CaseGraph, Labels
 from upline.simulation import development
 
 RINGS = 0, 1, 2, 7, 8
+DRAWS = 80
 # The shipped model reads every feature, so it is switched off where features are taken out.
 NO_SIMULATIONS = [(learning, "HEAD_START_PENALTY", 1e9), (confirming, "LARGEST_VOTE", 0)]
 
@@ -71,9 +75,41 @@ def macro_f1(case, labels, per_role, seed):
     return (evaluation.averaged if per_role else evaluation.pooled)(labels.roles, counts)["macro_f1"][0]
 
 
+def with_40_more(case, labels, seed):
+    """Macro-F1 from 5 labels a role and 40 more: at random, and from --to-check."""
+    rest, rng = evaluation.trials(labels, seed, per_role=5)[0], np.random.default_rng(seed)
+    others = rng.permutation(np.setdiff1d(np.arange(len(case.accounts)), labels.accounts[~rest]))
+    scores = model.Auto(seed).fit(case, labels.take(~rest)).predict(case, others).scores
+    for order in others, others[most_instructive(scores, (~rest).sum())]:
+        held_out = rest & ~np.isin(labels.accounts, order[np.isin(order, labels.accounts)][:40])
+        counts = evaluation.tested(model.Auto(seed), case, labels, held_out)
+        yield evaluation.figures(labels.roles, counts)["macro_f1"][0]
+
+
+def checking(sets):
+    with patch.object(model, "learn_likeness", lambda *_: None):
+        for name, one in zip(SETS, sets, strict=True):
+            chance, checked = np.array([list(with_40_more(*one, seed)) for seed in range(DRAWS)]).T
+            error = (checked - chance).std() / DRAWS**0.5
+            print(f"{name}: {checked.mean():.3f} against {chance.mean():.3f} at random, ±{error:.3f}")
+
+
+def bystanders(rings):
+    named = []
+    for case, truth in rings:
+        lawful = np.array(truth.roles)[truth.first] == "uninvolved"
+        known = ~lawful & (np.random.default_rng(0).random(len(truth)) < 0.2)
+        with patch.object(likeness, "_involvement", lambda *_: None):
+            has_role = model.Auto().fit(case, truth.take(known)).predict(case, truth.accounts).supported
+        named.append([has_role[lawful].mean(), has_role[~lawful & ~known].mean()])
+    print("lawful accounts and members given a role, by ring:", np.round(named, 3).tolist())
+
+
 def main(data, part="features", *rows):
     sets = [training_folds(Path(data, name)) for name in SETS]
     rings, per_role = [simulated_case(development(seed)) for seed in RINGS], 5 if part == "learning" else None
+    if part not in PARTS:
+        return checking(sets) if part == "checking" else bystanders(rings)
     print("without", *SETS, "simulated", sep=" | ")
     for name in rows or PARTS[part]:
         with ExitStack() as stack:

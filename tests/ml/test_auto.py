@@ -184,7 +184,7 @@ def test_accounts_to_check_lean_to_close_calls_and_rare_roles():
     sizes = np.array([3000, 1000, 100])
     scores = np.repeat([[0.999, 0.001, 0], [0.5, 0.45, 0], [0, 0.4, 0.45]], sizes, axis=0)
     plain, close, rare = np.bincount(np.digitize(most_instructive(scores, 15)[:200], sizes.cumsum())) / sizes
-    assert 0 < 3 * plain < close < rare / 3
+    assert 0 < 3 * plain < close < rare
     assert most_instructive(scores, 300)[:200].min() >= sizes[0]
 
 

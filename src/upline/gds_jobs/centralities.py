@@ -25,24 +25,24 @@ def measure(
     with stage("Measuring the network"), money_flow_network(graph, accounts, scales, flows) as network:
         if not network.edges:
             return {name: np.zeros(len(accounts)) for name in NAMES}
-        received, paid = _degree(network, "NATURAL"), _degree(network, "REVERSE")
+        received, paid = _degree(network, "PAID_BY"), _degree(network, "PAYS")
         measures = received, paid, received + paid, _betweenness(network, len(accounts)), _closeness(network)
     # Threads add in any order. Without the last digits, one case always gives one result.
     return {name: _twelve_digits(values) for name, values in zip(NAMES, measures, strict=True)}
 
 
-def _degree(network: Network, orientation: str) -> np.ndarray:
-    config = {"orientation": orientation, "relationshipWeightProperty": "amount"}
+def _degree(network: Network, direction: str) -> np.ndarray:
+    config = {"relationshipTypes": [direction], "relationshipWeightProperty": "amount"}
     # Not `mutate`, whose histogram of amounts takes longer than everything else here.
     return network.per_account("gds.degree.stream($name, $given) YIELD nodeId, score", config)
 
 
 def _betweenness(network: Network, accounts: int) -> np.ndarray:
-    """Reversing every edge leaves it as it is."""
     sampled = is_estimated(accounts)
     network.gds.betweenness_centrality.mutate(
         network.projected,
         "paths",
+        relationship_types=["PAYS"],
         sampling_size=SAMPLED_SOURCES if sampled else None,
         sampling_seed=0,
         concurrency=1 if sampled else settings.database_threads(),  # the seed holds on one thread only
@@ -52,8 +52,13 @@ def _betweenness(network: Network, accounts: int) -> np.ndarray:
 
 
 def _closeness(network: Network) -> np.ndarray:
+    # GDS measures distances into an account, and the paper out of it.
     network.gds.closeness_centrality.mutate(
-        network.projected, "closeness", use_wasserman_faust=True, concurrency=settings.database_threads()
+        network.projected,
+        "closeness",
+        relationship_types=["PAID_BY"],
+        use_wasserman_faust=True,
+        concurrency=settings.database_threads(),
     )
     return network.left_under("closeness")
 

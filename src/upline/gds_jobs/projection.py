@@ -1,7 +1,4 @@
-"""The money-flow network in GDS's memory: one edge for each pair, against its net flow.
-
-Against it, since GDS measures closeness by distances into an account, and the paper by those out of it.
-"""
+"""The money-flow network in GDS's memory: one edge for each pair, along its net flow."""
 
 import secrets
 from collections.abc import Iterator, Mapping
@@ -19,7 +16,7 @@ from upline.graph.ledger_reads import StoredAccounts
 if TYPE_CHECKING:
     from graphdatascience import GraphDataScience
 
-# GDS draws a sample from those of its nodes that have edges, and fills it up from about this many first ones.
+# GDS draws most of a sample from about this many first nodes.
 SAMPLED_FROM = 4096
 
 _ONE_CURRENCY = "MATCH (a)-[f:NET_FLOW]->(b) WITH a, b, f.amount AS amount"
@@ -29,12 +26,15 @@ WHERE net <> 0
 WITH CASE WHEN net > 0 THEN [a, b] ELSE [b, a] END AS ends, abs(net) AS amount
 WITH ends[0] AS a, ends[1] AS b, amount"""
 _PROJECT = """CALL () {{
-  UNWIND range(0, $accounts - 1) AS source RETURN source, null AS target, null AS properties
+  UNWIND range(0, $accounts - 1) AS source RETURN source, null AS target, null AS type, null AS properties
   UNION ALL
-  {flows} RETURN $place[id(b)] AS source, $place[id(a)] AS target, {{amount: amount}} AS properties
+  {flows} WITH [$place[id(a)], $place[id(b)]] AS ends, {{amount: amount}} AS properties
+  UNWIND [0, 1] AS way
+  RETURN ends[way] AS source, ends[1 - way] AS target, ['PAYS', 'PAID_BY'][way] AS type, properties
 }}
 WITH gds.graph.project(
-  $name, source, target, {{relationshipProperties: properties}}, {{readConcurrency: 1}}
+  $name, source, target,
+  {{relationshipType: type, relationshipProperties: properties}}, {{readConcurrency: 1}}
 ) AS made RETURN made.relationshipCount AS edges"""
 _LEFT = "gds.graph.nodeProperty.stream($name, $given) YIELD nodeId, propertyValue AS score"
 _PREFIX = "upline-flows-"
@@ -44,6 +44,8 @@ CALL gds.graph.drop(name, false) YIELD graphName RETURN 1"""
 
 @dataclass(frozen=True)
 class Network:
+    """A projection with `PAYS` edges, and the same edges reversed as `PAID_BY`."""
+
     gds: "GraphDataScience"
     projected: Any
     edges: int

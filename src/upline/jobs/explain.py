@@ -11,7 +11,7 @@ from upline.graph import reasons as stored
 from upline.graph.database import Graph, Row
 from upline.graph.lookup import account_id
 from upline.graph.state import State
-from upline.ml.reasons import LEAST_SCORE, THIN, Reasons
+from upline.ml.reasons import LEAST_SCORE, SURE, THIN, Reasons
 from upline.ml.sentences import showing, waterfall
 
 DOUBTS = {
@@ -82,7 +82,7 @@ def explain(graph: Graph, state: State, typed: str) -> Explanation:
             for name in ("name", "known_role", "predicted_role", "likeliest_role", "role_score")
         },
         scores=dict(zip(run["roles"], found["role_scores"], strict=True)),
-        doubt=_doubt(found, len(dealings)),
+        doubt=_doubt(found, run, len(dealings)),
         run=run,
         reasons=pd.DataFrame(steps, columns=list(REASON)),
         counterparties=pd.DataFrame(_counterparties(graph, account, shown), columns=list(PARTY)),
@@ -105,12 +105,12 @@ def _reasons(graph: Graph, run: Row, account: str, found: Row) -> tuple[Reasons,
     return Reasons.from_arrays(arrays), row, ids
 
 
-def _doubt(found: Row, transfers: int) -> str | None:
+def _doubt(found: Row, run: Row, transfers: int) -> str | None:
     if found["predicted_role"] is not None:
         return None
     if found["kind"] != "account":
         return "not an account"
-    if found["role_score"] < LEAST_SCORE:
+    if found["role_score"] < (SURE if run["basis"] == "simulations" else LEAST_SCORE):
         return "low score"
     return "thin history" if transfers <= THIN else "unfamiliar"
 

@@ -10,7 +10,7 @@ from upline.progress import stage
 from upline.simulation import Scenario, development, simulate
 
 ROLES = "agent", "gambler", "investor", "member", "mule", "organizer", "uninvolved"
-CASES = 300
+CASES = 900
 # Smaller seeds are left for trying out ideas.
 FIRST_SEED = 1000
 

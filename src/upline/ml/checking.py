@@ -16,7 +16,7 @@ def most_instructive(scores: np.ndarray, labels: int) -> np.ndarray:
     second, first = np.sort(scores, axis=1)[:, -2:].T
     role = scores.argmax(axis=1)
     closeness = ((second + 1e-9) / (first + 1e-6)) ** np.clip(labels / 60, 1 / 3, 2)
-    tickets = closeness / np.sqrt(np.bincount(role)[role])
+    tickets = closeness / np.bincount(role)[role] ** 0.25
     return np.argsort(np.random.default_rng(0).exponential(size=len(scores)) / tickets)
 
 

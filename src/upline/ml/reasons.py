@@ -22,6 +22,7 @@ FAMILIES = {
 # No role is named below this score, and an account with this few transfers needs more to get one.
 LEAST_SCORE = 0.5
 THIN = 2
+SURE = 0.8  # the least score for a role that rests on simulations alone
 
 
 @dataclass(frozen=True)

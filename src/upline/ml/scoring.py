@@ -15,9 +15,6 @@ from upline.ml.model import Model, Prediction
 from upline.ml.scored import Scored, joined, scored_by
 from upline.progress import stage
 
-# A role that no label has is taken from the simulations only at this score.
-SURE = 0.8
-
 
 def score_accounts(model: type[Model], case: CaseGraph, labels: Labels, seed: int) -> Scored:
     name = f"scores/{model.__name__}/{seed}/{labels.fingerprint()}"
@@ -76,8 +73,7 @@ def _with_unlabelled_roles(whole: Scored, simulated: Model, case: CaseGraph, lab
 
 def _of_unlabelled_roles(guess: Prediction, labels: Labels) -> np.ndarray:
     """The accounts that surely have a ring role which the labels don't cover, by its name or another."""
-    sure = guess.supported & (guess.scores.max(axis=1) >= SURE)
-    named = np.array(guess.roles)[guess.likeliest]
+    sure, named = guess.supported, np.array(guess.roles)[guess.likeliest]
     labelled = labels.accounts[sure[labels.accounts]]
     covered = ["uninvolved", *(role.lower() for role in labels.roles), *named[labelled]]
     return np.flatnonzero(sure & ~np.isin(named, covered))

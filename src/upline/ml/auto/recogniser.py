@@ -14,7 +14,7 @@ from upline.errors import InputError
 from upline.ml.auto.trees import LEAVES, Trees
 from upline.ml.features.table import EDITION, FEATURES
 from upline.ml.model import Prediction
-from upline.ml.reasons import LEAST_SCORE, THIN
+from upline.ml.reasons import LEAST_SCORE, SURE, THIN
 
 SHIPPED = Path(__file__).with_name("simulated.npz")
 LARGEST_FILE = 2**28  # unpacked
@@ -40,13 +40,13 @@ class Recogniser:
     roles: tuple[str, ...]
     trees: Trees  # each role's log-odds
     favour: np.ndarray  # added to those when one role must be chosen
-    likeness: Likeness | None = None  # not needed where the examples covered everyone
+    likeness: Likeness | None = None  # none in the shipped model, whose examples covered everyone
 
     def predict(self, codes: np.ndarray, activity: np.ndarray) -> Prediction:
         margins, is_thin = self.trees.margins(codes), activity <= THIN
         scores, likeliest = expit(margins), (margins + self.favour).argmax(axis=1)
         admitted = self.likeness.admits(codes, likeliest, is_thin) if self.likeness else ~is_thin
-        is_likely = scores[np.arange(len(codes)), likeliest] >= LEAST_SCORE
+        is_likely = scores[np.arange(len(codes)), likeliest] >= (LEAST_SCORE if self.likeness else SURE)
         return Prediction(self.roles, scores, likeliest, admitted & is_likely)
 
     def among(self, roles: tuple[str, ...]) -> "Recogniser":
