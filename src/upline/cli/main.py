@@ -1,5 +1,6 @@
 """The `upline` command."""
 
+import atexit
 import gc
 import io
 import logging
@@ -55,8 +56,9 @@ for topic in (
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # Otherwise Python spends much of a short command searching libraries for garbage.
+    # Otherwise Python spends much of a short command searching libraries for garbage, also at exit.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     log = logging.getLogger("upline")

@@ -13,6 +13,9 @@ from upline.progress import stage
 NAMES = "in_degree", "out_degree", "degree", "betweenness", "closeness"
 EXACT_UP_TO = 10_000  # accounts
 SAMPLED_SOURCES = 1_024
+# As whole columns, since sending rows would take far longer than the sums.
+_DEGREE = """CALL gds.degree.stream($name, {relationshipTypes: [$direction], relationshipWeightProperty: 'amount'})
+YIELD nodeId, score RETURN collect(nodeId) AS nodeId, collect(score) AS score"""
 
 
 def is_estimated(accounts: int) -> bool:
@@ -32,35 +35,33 @@ def measure(
 
 
 def _degree(network: Network, direction: str) -> np.ndarray:
-    config = {"relationshipTypes": [direction], "relationshipWeightProperty": "amount"}
-    # Not `mutate`, whose histogram of amounts takes longer than everything else here.
-    return network.per_account("gds.degree.stream($name, $given) YIELD nodeId, score", config)
+    columns = network.gds.run_cypher(_DEGREE, {"name": network.projected.name(), "direction": direction})
+    return network.per_account(columns.iloc[0])
 
 
 def _betweenness(network: Network, accounts: int) -> np.ndarray:
     sampled = is_estimated(accounts)
-    network.gds.betweenness_centrality.mutate(
+    paths = network.gds.betweenness_centrality.stream(
         network.projected,
-        "paths",
         relationship_types=["PAYS"],
         sampling_size=SAMPLED_SOURCES if sampled else None,
         sampling_seed=0,
         concurrency=1 if sampled else settings.database_threads(),  # the seed holds on one thread only
     )
-    paths = network.left_under("paths") * (accounts / SAMPLED_SOURCES if sampled else 1)
-    return np.minimum(paths / max((accounts - 1) * (accounts - 2), 1), 1)
+    unsampled = accounts / SAMPLED_SOURCES if sampled else 1
+    return np.minimum(network.per_account(paths) * unsampled / max((accounts - 1) * (accounts - 2), 1), 1)
 
 
 def _closeness(network: Network) -> np.ndarray:
     # GDS measures distances into an account, and the paper out of it.
-    network.gds.closeness_centrality.mutate(
-        network.projected,
-        "closeness",
-        relationship_types=["PAID_BY"],
-        use_wasserman_faust=True,
-        concurrency=settings.database_threads(),
+    return network.per_account(
+        network.gds.closeness_centrality.stream(
+            network.projected,
+            relationship_types=["PAID_BY"],
+            use_wasserman_faust=True,
+            concurrency=settings.database_threads(),
+        )
     )
-    return network.left_under("closeness")
 
 
 def _twelve_digits(values: np.ndarray) -> np.ndarray:

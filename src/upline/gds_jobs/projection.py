@@ -36,7 +36,6 @@ WITH gds.graph.project(
   $name, source, target,
   {{relationshipType: type, relationshipProperties: properties}}, {{readConcurrency: 1}}
 ) AS made RETURN made.relationshipCount AS edges"""
-_LEFT = "gds.graph.nodeProperty.stream($name, $given) YIELD nodeId, propertyValue AS score"
 _PREFIX = "upline-flows-"
 _DROP = """CALL gds.graph.list() YIELD graphName AS name WHERE name STARTS WITH $prefix
 CALL gds.graph.drop(name, false) YIELD graphName RETURN 1"""
@@ -49,18 +48,11 @@ class Network:
     gds: "GraphDataScience"
     projected: Any
     edges: int
-    _graph: Graph
     _account_at: np.ndarray
 
-    def left_under(self, name: str) -> np.ndarray:
-        """The scores that an algorithm added to the projection."""
-        return self.per_account(_LEFT, name)
-
-    def per_account(self, call: str, given: object) -> np.ndarray:
-        """The scores that a procedure yields. As whole columns, which travel far faster than rows."""
-        query = f"CALL {call} RETURN collect(nodeId) AS places, collect(score) AS scores"
-        found = self._graph.read(query, name=self.projected.name(), given=given)[0]
-        return np.array(found["scores"], float)[np.argsort(self._account_at[found["places"]])]
+    def per_account(self, streamed: Any) -> np.ndarray:
+        """The `score` column of a GDS stream, in the order of the accounts."""
+        return np.array(streamed["score"], float)[np.argsort(self._account_at[np.array(streamed["nodeId"])])]
 
 
 @contextmanager
@@ -87,7 +79,7 @@ def money_flow_network(
                 gds = GraphDataScience(
                     graph.driver, database=graph.database, arrow=False, show_progress=False
                 )
-                yield Network(gds, gds.graph.get(name), edges, graph, account_at)
+                yield Network(gds, gds.graph.get(name), edges, account_at)
         finally:
             with suppress(UplineError):  # a stopped server has dropped it already
                 graph.read(_DROP, prefix=name)
