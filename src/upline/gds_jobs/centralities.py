@@ -14,8 +14,9 @@ NAMES = "in_degree", "out_degree", "degree", "betweenness", "closeness"
 EXACT_UP_TO = 10_000  # accounts
 SAMPLED_SOURCES = 1_024
 # As whole columns, since sending rows would take far longer than the sums.
-_DEGREE = """CALL gds.degree.stream($name, {relationshipTypes: [$direction], relationshipWeightProperty: 'amount'})
-YIELD nodeId, score RETURN collect(nodeId) AS nodeId, collect(score) AS score"""
+_DEGREE = """CALL gds.degree.stream(
+  $name, {relationshipTypes: [$direction], relationshipWeightProperty: 'amount'}
+) YIELD nodeId, score RETURN collect(nodeId) AS nodeId, collect(score) AS score"""
 
 
 def is_estimated(accounts: int) -> bool:
