@@ -8,10 +8,11 @@ from upline.api.base import StrPath
 from upline.api.investigation import Investigating, Texts, listed
 from upline.api.notes import Noting
 from upline.errors import CaseError, InputError
-from upline.graph import investigation
 from upline.graph.database import Graph, Row
+from upline.graph.exports import neighbourhood, subgraph
 from upline.graph.lookup import account_id
 from upline.graph.state import State
+from upline.graph.structure import suspect_accounts
 from upline.jobs.settled import reading
 from upline.reports.bloom import deep_link
 from upline.reports.spreadsheets import save_table
@@ -28,13 +29,13 @@ class Exporting(Investigating, Noting):
 
         def read(graph: Graph, _: State) -> tuple[list[Row], list[Row]]:
             given = [account_id(graph, account) for account in listed(accounts)]
-            ids = given or investigation.suspect_accounts(graph)["account"]
+            ids = given or suspect_accounts(graph)["account"]
             if not ids:
                 raise CaseError(
                     "The case has no suspects to export. Name an account, or run `upline analyse`."
                 )
             reach = int(bool(given)) if hops is None else hops
-            return investigation.subgraph(graph, investigation.neighbourhood(graph, ids, reach))
+            return subgraph(graph, neighbourhood(graph, ids, reach))
 
         from upline.reports.graphml import save_graphml
 
@@ -47,7 +48,7 @@ class Exporting(Investigating, Noting):
         from upline.jobs.investigation.bloom import export_bloom
 
         def refresh(graph: Graph, seen: State) -> None:
-            if seen.run_id or investigation.suspect_accounts(graph)["account"]:
+            if seen.run_id or suspect_accounts(graph)["account"]:
                 self._refresh_structure(graph, seen)
 
         reading(self._workspace, refresh)

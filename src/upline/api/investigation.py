@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, TypeVar
 import pandas as pd
 
 from upline.api.query import Querying
-from upline.graph import investigation
 from upline.graph.database import Graph, Row
 from upline.graph.lookup import account_id
 from upline.graph.state import State
+from upline.graph.structure import stored_structure
 from upline.jobs.settled import reading
 from upline.ledger.money import to_decimal
 
@@ -143,7 +143,7 @@ class Investigating(Querying):
     def _stored(self, part: str) -> list[Row]:
         def read(graph: Graph, seen: State) -> list[Row]:
             self._refresh_structure(graph, seen)
-            return investigation.stored_structure(graph)[part]
+            return stored_structure(graph)[part]
 
         return reading(self._workspace, read)
 

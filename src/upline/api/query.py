@@ -10,11 +10,12 @@ import pandas as pd
 
 from upline.api.base import CaseBase
 from upline.errors import CaseError, InputError
-from upline.graph import console, investigation, runs
+from upline.graph import console, runs
 from upline.graph.catalogue import NamedQuery, catalogue
 from upline.graph.catalogue.answers import answer
 from upline.graph.database import Graph
 from upline.graph.state import State
+from upline.graph.structure import has_structure
 from upline.jobs.settled import reading
 
 log = logging.getLogger("upline")
@@ -67,7 +68,7 @@ class Querying(CaseBase):
     def _refresh_structure(self, graph: Graph, seen: State) -> None:
         """Rings and uplines are inferred when first asked for, and again after any change."""
         _warn_if_stale(graph)
-        if not investigation.has_structure(graph, seen):
+        if not has_structure(graph, seen):
             from upline.jobs.investigation.structure import infer_structure
 
             infer_structure(self._workspace, graph, seen)

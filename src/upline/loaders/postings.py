@@ -55,6 +55,8 @@ OPTIONAL: dict[str, pl.DataType] = {
     "anonymous": pl.Boolean(),
 }
 SCHEMA = REQUIRED | OPTIONAL
+# Such a heading says nothing of whose statement this is.
+OF_ANOTHER_PARTY = r"(?i)\b(?:counterparty|beneficiary|payee|payer|recipient|sender)(?:'s)? +(?:account|iban)"
 
 
 def settle(rows: pl.DataFrame, header: Header, files: pl.DataFrame, refusals: Refusals) -> pl.DataFrame:
@@ -128,7 +130,8 @@ def _stated(
     of_file = _of_file(files, read(pl.col(fact)))
     if "line" not in rows.columns:
         return of_file
-    said = read(pl.col("line").str.extract(stated_patterns(header)[fact])).cast(pl.Categorical)
+    own = pl.col("line").str.replace_all(OF_ANOTHER_PARTY, " ")
+    said = read(own.str.extract(stated_patterns(header)[fact])).cast(pl.Categorical)
     of_section = on_rows(rows.select("line"), pl.col("line").is_not_null(), said.alias(fact))[fact]
     if not of_section.count():
         return of_file

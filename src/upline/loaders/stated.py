@@ -10,7 +10,7 @@ from upline.loaders.formats.sheet import Sheet
 from upline.loaders.frames import optional
 from upline.loaders.headers import Header
 from upline.loaders.odd_rows import TOTAL
-from upline.loaders.postings import SKIPPED, stated_patterns
+from upline.loaders.postings import OF_ANOTHER_PARTY, SKIPPED, stated_patterns
 
 
 def stated_in(sheet: Sheet, header_row: int, header: Header) -> dict[str, str]:
@@ -19,6 +19,7 @@ def stated_in(sheet: Sheet, header_row: int, header: Header) -> dict[str, str]:
 
 
 def _facts(text: str, header: Header) -> dict[str, str]:
+    text = re.sub(OF_ANOTHER_PARTY, " ", text)
     found = {fact: re.search(pattern, text) for fact, pattern in stated_patterns(header).items() if text}
     return {fact: match[1].strip() for fact, match in found.items() if match and match[1]}
 

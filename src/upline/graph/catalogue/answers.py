@@ -10,8 +10,8 @@ from upline.graph import console
 from upline.graph.catalogue import NamedQuery
 from upline.graph.catalogue.parameters import Parameter, period
 from upline.graph.database import Graph
-from upline.graph.investigation import file_names
 from upline.graph.lookup import account_id
+from upline.graph.trails import file_names
 from upline.ledger.money import to_decimal
 
 

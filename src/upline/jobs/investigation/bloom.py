@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from upline.errors import CaseError, InputError
-from upline.graph import investigation
+from upline.graph.exports import drawing_scale, is_busy
 from upline.jobs.settled import reading
 from upline.jobs.workspace import Workspace
 from upline.progress import stage
@@ -19,7 +19,7 @@ log = logging.getLogger("upline")
 def export_bloom(workspace: Workspace, folder: Path) -> list[Path]:
     if folder.is_file():
         raise InputError(f"{folder} is a file. Name a folder for the perspective, the dump and the guide.")
-    scale = reading(workspace, lambda graph, _: investigation.drawing_scale(graph))
+    scale = reading(workspace, lambda graph, _: drawing_scale(graph))
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     written = _dump(workspace, folder / "neo4j.dump")
     texts = {
@@ -39,7 +39,7 @@ def _dump(workspace: Workspace, path: Path) -> list[Path]:
         log.warning("No dump was made of the outside Neo4j. Point Bloom at it, or dump it with neo4j-admin.")
         return []
     with server.lock, stage("Dumping the database"), saved_as(path) as scratch:
-        if investigation.is_busy(workspace.graph):
+        if is_busy(workspace.graph):
             raise CaseError(
                 "A dump stops the database, and a load or analysis is using it. Try again afterwards."
             )

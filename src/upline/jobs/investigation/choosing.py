@@ -11,8 +11,8 @@ import polars as pl
 from upline.errors import InputError
 from upline.graph.catalogue.parameters import period
 from upline.graph.database import Graph, Row
-from upline.graph.investigation import cited_transfers, file_names
 from upline.graph.lookup import account_id
+from upline.graph.trails import cited_transfers, file_names
 from upline.ledger.arrays import Ledger
 
 

@@ -14,9 +14,9 @@ import numpy as np
 from upline.errors import CaseError
 from upline.graph import state
 from upline.graph.database import Graph
-from upline.graph.investigation import statement_days
 from upline.graph.ledger_reads import Columns, StoredAccounts, read_accounts, read_ledger
 from upline.graph.state import State
+from upline.graph.trails import statement_days
 from upline.graph.views.exact_amounts import large_amounts
 from upline.jobs.workspace import Workspace
 from upline.ledger.arrays import Ledger

@@ -6,9 +6,10 @@ import polars as pl
 
 from upline.errors import CaseError
 from upline.gds_jobs.communities import communities
-from upline.graph import investigation, schema
+from upline.graph import schema
 from upline.graph.database import Graph, Row
 from upline.graph.state import State
+from upline.graph.structure import paid_within, store_structure, suspect_accounts
 from upline.jobs.investigation.ledger_copy import full_ledger
 from upline.jobs.workspace import Workspace
 from upline.ledger.arrays import Ledger
@@ -26,11 +27,11 @@ SMALLEST_RING = 3
 
 
 def infer_structure(workspace: Workspace, graph: Graph, seen: State) -> None:
-    named = investigation.suspect_accounts(graph)
+    named = suspect_accounts(graph)
     if not named["account"]:
         if seen.run_id is None:
             raise CaseError("The case has no suspects yet. Run `upline analyse`, or label some accounts.")
-        return investigation.store_structure(graph, seen, [], [])
+        return store_structure(graph, seen, [], [])
     schema.require_gds(graph)
     ledger = full_ledger(workspace, graph, seen)
     with stage("Inferring rings and uplines"):
@@ -50,9 +51,7 @@ def infer_structure(workspace: Workspace, graph: Graph, seen: State) -> None:
             "transfers",
             "main_account",
         )
-        investigation.store_structure(
-            graph, seen, suspects.select(stored).to_dicts(), _charges(graph, suspects, upline)
-        )
+        store_structure(graph, seen, suspects.select(stored).to_dicts(), _charges(graph, suspects, upline))
 
 
 def _placed(graph: Graph, ledger: Ledger, suspects: pl.DataFrame) -> pl.DataFrame:
@@ -85,7 +84,7 @@ def _charges(graph: Graph, suspects: pl.DataFrame, upline: dict[str, str]) -> li
         cards[suspect.person].append(account)
     paid = (
         (payer, payee, currency, sum(digit * BASE**place for place, digit in enumerate(exact)))
-        for payer, payee, currency, exact in investigation.paid_within(graph, list(trees.values()))
+        for payer, payee, currency, exact in paid_within(graph, list(trees.values()))
     )
     below = downlines(known, upline, paid)
     persons = suspects.filter(pl.col("account") == pl.col("main_account")).select(

@@ -9,8 +9,9 @@ import polars as pl
 
 from upline.errors import CaseError, InputError
 from upline.graph.database import Graph
-from upline.graph.investigation import described, suspect_accounts
 from upline.graph.state import State
+from upline.graph.structure import suspect_accounts
+from upline.graph.trails import described
 from upline.jobs.investigation.choosing import Choice, in_period
 from upline.jobs.investigation.ledger_copy import full_ledger
 from upline.jobs.workspace import Workspace
