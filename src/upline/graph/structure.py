@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from upline.graph import blobs, state
 from upline.graph.database import Graph, Row, Transaction
 from upline.graph.state import State
+from upline.graph.suspects import LAWFUL_ROLES
 
 # A person's label outranks a prediction.
 ROLE = "coalesce(a.known_role, a.predicted_role)"
