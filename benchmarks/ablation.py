@@ -80,7 +80,7 @@ def with_40_more(case, labels, seed):
     rest, rng = evaluation.trials(labels, seed, per_role=5)[0], np.random.default_rng(seed)
     others = rng.permutation(np.setdiff1d(np.arange(len(case.accounts)), labels.accounts[~rest]))
     scores = model.Auto(seed).fit(case, labels.take(~rest)).predict(case, others).scores
-    for order in others, others[most_instructive(scores, (~rest).sum())]:
+    for order in others, others[most_instructive(scores, (~rest).sum(), seed)]:
         held_out = rest & ~np.isin(labels.accounts, order[np.isin(order, labels.accounts)][:40])
         counts = evaluation.tested(model.Auto(seed), case, labels, held_out)
         yield evaluation.figures(labels.roles, counts)["macro_f1"][0]

@@ -180,12 +180,10 @@ def test_the_shipped_model_can_be_rebuilt(ring, tmp_path):
     assert macro_f1(ring[1], Recogniser.read(tmp_path / "model").predict(table.codes, table.activity)) > 0.6
 
 
-def test_accounts_to_check_lean_to_close_calls_and_rare_roles():
-    sizes = np.array([3000, 1000, 100])
-    scores = np.repeat([[0.999, 0.001, 0], [0.5, 0.45, 0], [0, 0.4, 0.45]], sizes, axis=0)
-    plain, close, rare = np.bincount(np.digitize(most_instructive(scores, 15)[:200], sizes.cumsum())) / sizes
-    assert 0 < 3 * plain < close < rare
-    assert most_instructive(scores, 300)[:200].min() >= sizes[0]
+def test_accounts_to_check_lean_to_close_calls_and_more_so_as_labels_grow():
+    scores = np.repeat([[0.999, 0.001], [0.5, 0.45]], [3000, 1000], axis=0)
+    few, many = ((most_instructive(scores, labels, 0)[:200] >= 3000).mean() for labels in (15, 300))
+    assert 0.8 < few < many == 1
 
 
 @pytest.mark.parametrize("payees", [["a", "b"], ["b", "a"]])

@@ -24,7 +24,7 @@ def to_check(graph: Graph, limit: int | None) -> list[Row]:
     roles, found = run["roles"], suspects.all_scores(graph)
     scores = np.array(found["scores"], float).reshape(-1, len(roles))
     unlabelled = np.array([not known for known in found["known"]], bool)
-    instructive = most_instructive(scores, run["labels"])
+    instructive = most_instructive(scores, run["labels"], run["seed"])
     holds = np.array([[role in known for role in roles] for known in found["known"]], bool).reshape(
         scores.shape
     )

@@ -6,18 +6,16 @@ import numpy as np
 WRONG_BY = 0.6
 
 
-def most_instructive(scores: np.ndarray, labels: int) -> np.ndarray:
-    """Rows in the order to check them: drawn by lot, with more tickets for close calls and for rare roles.
+def most_instructive(scores: np.ndarray, labels: int, seed: int) -> np.ndarray:
+    """Rows in the order to check them: drawn by lot, with more tickets for close calls.
 
     A model with a handful of labels is often sure and wrong, so closeness counts for more as labels grow.
     """
     if scores.shape[1] == 1:
         scores = np.c_[scores, 1 - scores]
     second, first = np.sort(scores, axis=1)[:, -2:].T
-    role = scores.argmax(axis=1)
-    closeness = ((second + 1e-9) / (first + 1e-6)) ** np.clip(labels / 60, 1 / 3, 2)
-    tickets = closeness / np.bincount(role)[role] ** 0.25
-    return np.argsort(np.random.default_rng(0).exponential(size=len(scores)) / tickets)
+    tickets = ((second + 1e-9) / (first + 1e-6)) ** np.clip(labels / 50, 0.5, 2)
+    return np.argsort(np.random.default_rng(seed).exponential(size=len(scores)) / tickets)
 
 
 def likely_wrong(scores: np.ndarray, holds: np.ndarray) -> np.ndarray:
