@@ -58,7 +58,7 @@ for topic in (
 def main(arguments: list[str] | None = None) -> None:
     # Otherwise Python spends much of a short command searching libraries for garbage, also at exit.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(_leave_garbage)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     log = logging.getLogger("upline")
@@ -72,3 +72,8 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(1)
     finally:
         log.removeHandler(notices)
+
+
+def _leave_garbage() -> None:
+    if "torch" not in sys.modules:  # which would report it as leaks
+        gc.freeze()
